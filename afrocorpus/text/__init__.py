@@ -1,0 +1,1 @@
+"""Keys, words, sentences and hashing, as kernels over Arrow buffers."""
