@@ -1,0 +1,1 @@
+"""Bible references, verse numbering and the pairing of verses."""
