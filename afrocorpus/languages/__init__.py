@@ -1,0 +1,23 @@
+"""Language codes, names and profiles."""
+
+from afrocorpus.languages.codes import (
+    UNDETERMINED,
+    find,
+    language_name,
+    main_code,
+    resolve,
+    same_language,
+)
+from afrocorpus.languages.profile import Profile
+from afrocorpus.languages.store import Profiles
+
+__all__ = [
+    "UNDETERMINED",
+    "Profile",
+    "Profiles",
+    "find",
+    "language_name",
+    "main_code",
+    "resolve",
+    "same_language",
+]

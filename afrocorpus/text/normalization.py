@@ -1,0 +1,89 @@
+"""NFC for each record that is read: prove that most texts are in it already, and fix the rest.
+
+This module is on the path of each command, so it uses NumPy and does without numba.
+"""
+
+import unicodedata
+from typing import TypeVar
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from afrocorpus.text.buffers import Bytes, text_buffers
+
+AnyTexts = TypeVar("AnyTexts", pa.Array, pa.ChunkedArray)
+Integers = NDArray[np.int64]
+
+_BLOCK = 1 << 18  # Bytes screened at a time, so that the masks stay in the processor's cache.
+_UNSEEN, _STABLE, _UNSTABLE = range(3)
+_stability = np.zeros(0x110000, np.uint8)  # Filled in as characters are met.
+
+
+def to_nfc(texts: AnyTexts) -> AnyTexts:
+    """The texts in NFC, with their type and nulls. Texts already in NFC are not copied."""
+    if isinstance(texts, pa.ChunkedArray):
+        return pa.chunked_array([to_nfc(chunk) for chunk in texts.chunks], texts.type)
+    offsets, data = text_buffers(texts)
+    doubtful = np.zeros(len(texts), bool)
+    for start in range(0, len(data), _BLOCK):
+        positions = _doubtful_positions(data, start)
+        doubtful[np.searchsorted(offsets, positions, side="right") - 1] = True
+    if not doubtful.any():
+        return texts
+    # Some Arrow releases that we support decompose in `utf8_normalize` and never recompose.
+    fixed = [unicodedata.normalize("NFC", text) for text in texts.filter(doubtful).to_pylist()]
+    return pc.replace_with_mask(texts, pa.array(doubtful), pa.array(fixed, texts.type))
+
+
+def _doubtful_positions(data: Bytes, start: int) -> Integers:
+    """Where, in one block, a character may change under NFC (Unicode Annex 15's quick check)."""
+    positions = _candidates(data[start : start + _BLOCK + 1]) + start
+    if not len(positions):
+        return positions
+    characters = _decode(data, positions)
+    unstable = _are_unstable(characters)
+    positions, characters = positions[unstable], characters[unstable]
+    # A tone mark that has no composed form with its letter, as in Yoruba ẹ́, is in NFC.
+    before = np.maximum(positions - 1, 0)
+    for _ in range(3):
+        before -= (data[before] & 0xC0) == 0x80
+    previous = _decode(data, before)
+    pairs, inverse = np.unique(previous << 21 | characters, return_inverse=True)
+    settled = [
+        unicodedata.is_normalized("NFC", chr(pair >> 21) + chr(pair & 0x1FFFFF))
+        for pair in pairs.tolist()
+    ]
+    return positions[~np.array(settled, bool)[inverse] | _are_unstable(previous)]
+
+
+def _candidates(block: Bytes) -> Integers:
+    """Where characters from U+0300 start, but for the commonest ranges that NFC never touches."""
+    first, second = block[:-1], block[1:]
+    candidate = first >= 0xCC
+    if np.count_nonzero(candidate) > len(block) // 32:
+        candidate &= (first != 0xE1) | (second - np.uint8(0x88) > 4)  # Ethiopic to U+133F
+        candidate &= (first != 0xD8) | (second < 0xA0)  # Arabic letters
+        candidate &= (first != 0xD9) | (second > 0x8A)
+    return np.flatnonzero(candidate)
+
+
+def _decode(data: Bytes, positions: Integers) -> Integers:
+    """The code points that start at `positions`."""
+    first = data[positions].astype(np.int64)
+    extra_bytes = (first >= 0xC0).astype(np.int64) + (first >= 0xE0) + (first >= 0xF0)
+    points = np.where(extra_bytes, first & (0x3F >> extra_bytes), first)
+    for step in range(1, extra_bytes.max(initial=0) + 1):
+        following = data.take(positions + step, mode="clip") & 0x3F
+        points = np.where(extra_bytes >= step, points << 6 | following, points)
+    return points
+
+
+def _are_unstable(points: Integers) -> NDArray[np.bool_]:
+    for point in np.unique(points[_stability[points] == _UNSEEN]).tolist():
+        character = chr(point)
+        joins_previous = unicodedata.category(character)[0] == "M" or 0x1161 <= point <= 0x11C2
+        stable = not joins_previous and unicodedata.is_normalized("NFC", character)
+        _stability[point] = _STABLE if stable else _UNSTABLE
+    return _stability[points] == _UNSTABLE
