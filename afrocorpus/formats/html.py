@@ -1,0 +1,103 @@
+"""Web pages: the article and its metadata, from the bytes of a page."""
+
+import codecs
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+from lxml import etree
+
+from afrocorpus.formats.webpage.blocks import Block, Element, cut_blocks
+from afrocorpus.formats.webpage.body import choose_body
+from afrocorpus.formats.webpage.metadata import Metadata
+
+_META_CHARSET = re.compile(rb"<meta[^<>]{0,200}?charset\s*=\s*[\"']?([\w-]+)", re.IGNORECASE)
+# Browsers read on after these; libxml2 does not.
+_EARLY_END = re.compile(rb"</(?:html|body|HTML|BODY)\s*>")
+
+
+@dataclass(frozen=True)
+class Article:
+    """The main text of a page, one paragraph a line, and what the page says of it."""
+
+    paragraphs: list[str] = field(default_factory=list)
+    # For each paragraph, the classes of its markup. Parallel columns of text differ in these.
+    styles: list[str] = field(default_factory=list)
+    title: str | None = None
+    date: str | None = None
+    url: str | None = None
+    canonical: str | None = None
+    license: str | None = None
+    category: str | None = None
+    translations: list[str] = field(default_factory=list)
+    is_listing: bool = False
+
+    @property
+    def text(self) -> str:
+        return "\n".join(self.paragraphs)
+
+    def record(self) -> dict[str, Any]:
+        """The columns of a document."""
+        names = ("text", "title", "date", "url", "license", "category", "translations")
+        return {name: getattr(self, name) for name in names}
+
+
+def extract_article(data: bytes, url: str | None = None, charset: str | None = None) -> Article:
+    """The article of a page. `charset` is that of the HTTP header. No text gives an empty one."""
+    return article_of(Metadata(parse_html(data, charset), url))
+
+
+def parse_html(data: bytes, charset: str | None = None) -> Element:
+    parser = etree.HTMLParser(
+        encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True, collect_ids=False
+    )
+    root = etree.fromstring(_EARLY_END.sub(b"", _as_utf8(data, charset)) or b" ", parser)
+    return etree.Element("html") if root is None else root
+
+
+def article_of(page: Metadata) -> Article:
+    """The article of a parsed page."""
+    title, canonical = page.title(), page.canonical()
+    date, licence, category = page.date(), page.license(), page.category()
+    translations = page.translations()
+    body = choose_body(cut_blocks(page.root), title)
+    return Article(
+        paragraphs=[block.text for block in body.blocks],
+        styles=[_style(block) for block in body.blocks],
+        title=title,
+        date=date,
+        url=page.url or canonical,
+        canonical=canonical,
+        license=licence,
+        category=category,
+        translations=translations,
+        is_listing=body.is_listing,
+    )
+
+
+def _style(block: Block) -> str:
+    box = block.box
+    return f"{box.parent.classes if box.parent else ''}>{box.tag}.{box.classes}"
+
+
+def _as_utf8(data: bytes, charset: str | None) -> bytes:
+    """Valid UTF-8 is UTF-8, since servers often mislabel it. Otherwise the label holds."""
+    try:
+        data.decode("utf-8")
+    except UnicodeDecodeError:
+        return data.decode(_labelled_encoding(data, charset), errors="replace").encode()
+    return data.removeprefix(codecs.BOM_UTF8)
+
+
+def _labelled_encoding(data: bytes, charset: str | None) -> str:
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    meta = _META_CHARSET.search(data)
+    for label in filter(None, [charset, meta and meta[1].decode()]):
+        try:
+            b" ".decode(label, errors="replace")
+        except (LookupError, UnicodeError):
+            continue
+        # As in browsers, Latin-1 means its Windows superset.
+        return "cp1252" if codecs.lookup(label).name in ("iso8859-1", "ascii") else label
+    return "cp1252"

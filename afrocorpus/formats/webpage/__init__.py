@@ -1,0 +1,1 @@
+"""The parts of article extraction. `formats.html` is the way in."""

@@ -1,0 +1,179 @@
+"""Choose the blocks that are the article.
+
+The box whose own paragraphs hold the most prose is the anchor. The choice then widens to an
+outer box for as long as that adds more prose than clutter, which joins an article that
+advertisements cut into parts. No step uses the words of any language.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from afrocorpus.formats.webpage.blocks import HEADINGS, Block, Box
+
+# Text this short is as likely a label as a sentence.
+_LABEL_SIZE = 25
+_PROSE_SIZE = 80
+_SENTENCE_ENDS = tuple('.!?…"”’»)።፧፨؟۔。')
+_PARAGRAPH_TAGS = HEADINGS | {"p", "li", "ul", "ol", "blockquote", "pre", "dd", "dt", "dl", "tr"}
+
+
+@dataclass(frozen=True)
+class Body:
+    blocks: list[Block]
+    # The page only points at other pages: a front page, a category, an archive.
+    is_listing: bool
+
+
+def choose_body(blocks: list[Block], title: str | None) -> Body:
+    """The article among a page's blocks, without its headline."""
+    if not blocks:
+        return Body([], is_listing=True)
+    box = _widen(_anchor(blocks, title), blocks)
+    inside = own_blocks(box, blocks)
+    kept = _trim(_without_link_lists([b for b in inside if not _is_headline(b, title)]))
+    return Body(kept, _is_listing(box, blocks, kept))
+
+
+def own_blocks(box: Box, blocks: list[Block]) -> list[Block]:
+    """The blocks of `box` that are not in furniture within it."""
+    return [b for b in blocks[box.start : box.end] if b.box.furniture_depth <= box.furniture_depth]
+
+
+def _prose(block: Block) -> float:
+    if block.is_link:
+        return 0
+    size = block.size - block.link_size
+    if block.text.endswith(_SENTENCE_ENDS):
+        return size
+    return max(size - _LABEL_SIZE, size / 10)
+
+
+def _is_headline(block: Block, title: str | None) -> bool:
+    return block.text == title and block.box.tag != "p"
+
+
+def _holder(block: Block) -> Box:
+    """The box in which this block is one paragraph among others."""
+    box = block.box
+    while box.parent and (box.tag in _PARAGRAPH_TAGS or box.end - box.start == 1):
+        box = box.parent
+    return box
+
+
+def _anchor(blocks: list[Block], title: str | None) -> Box:
+    headline = next(
+        (i for i, b in enumerate(blocks) if b.text == title and b.box.tag in HEADINGS), None
+    )
+    scores: dict[Box, float] = defaultdict(float)
+    for block in blocks:
+        if prose := _prose(block):
+            scores[_holder(block)] += prose * 0.2**block.box.furniture_depth
+    if not scores:
+        return _holder(blocks[0])
+
+    def weight(box: Box) -> float:
+        score = scores[box] * (2 if _within_named_body(box) else 1)
+        if headline is None:
+            return score
+        if box.end <= headline:
+            return score / 3
+        # An article follows its headline: prose in between counts against a box.
+        between = sum(_prose(b) for b in blocks[headline : box.start] if not b.box.furniture_depth)
+        return score * score / (score + between)
+
+    return max(sorted(scores, key=scores.__getitem__, reverse=True)[:8], key=weight)
+
+
+def _within_named_body(box: Box) -> bool:
+    outer: Box | None = box
+    for _ in range(3):
+        if outer is None or outer.named_body:
+            break
+        outer = outer.parent
+    return outer is not None and outer.named_body
+
+
+def _widen(anchor: Box, blocks: list[Block]) -> Box:
+    best, box = anchor, anchor
+    held = sum(map(_prose, own_blocks(anchor, blocks)))
+    while box.parent is not None and not box.furniture and not _is_whole_article(box):
+        box = box.parent
+        gain = clutter = kin = 0.0
+        for block in blocks[box.start : best.start] + blocks[best.end : box.end]:
+            if block.box.furniture_depth > anchor.furniture_depth or block.box.tag == "h1":
+                continue
+            prose, holder = _prose(block), _holder(block)
+            if holder.classes == anchor.classes and _same_place(holder, anchor):
+                kin += prose
+            else:
+                gain += prose
+            clutter += 2 * block.link_size + (0 if prose >= _LABEL_SIZE else 10)
+        needed = held * (1 if _within_named_body(best) and not box.named_body else 0.3)
+        if kin > clutter / 2 or gain + kin - clutter > needed:
+            best, held = box, held + gain + kin
+    return best
+
+
+def _is_whole_article(box: Box) -> bool:
+    return box.tag in ("article", "main")
+
+
+def _same_place(one: Box, other: Box) -> bool:
+    """Whether the two boxes are parts of one thing, judged by the markup around them."""
+    if one.tag != other.tag or one.parent is None or other.parent is None:
+        return False
+    if one.parent is other.parent:
+        return True
+    return bool(one.classes) and one.parent.classes == other.parent.classes
+
+
+def _without_link_lists(blocks: list[Block]) -> list[Block]:
+    """Drop lines that are links, unless they read as a sentence of the text or are an address."""
+
+    def points_elsewhere(block: Block) -> bool:
+        if block.link_size <= block.size / 2 or block.text.startswith(("http", "www.")):
+            return False
+        is_sentence = block.text.endswith(_SENTENCE_ENDS) and block.link_size < block.size
+        return not is_sentence and (block.is_link or ":" in block.text[:_LABEL_SIZE])
+
+    return [block for block in blocks if not points_elsewhere(block)]
+
+
+def _trim(blocks: list[Block]) -> list[Block]:
+    """Drop a headline at the start, and headings at the end whose section was not kept."""
+    start, end = 0, len(blocks)
+    if sum(block.box.tag in HEADINGS for block in blocks) * 2 < len(blocks):
+        while blocks[end - 1].box.tag in HEADINGS and _prose(blocks[end - 1]) < _LABEL_SIZE:
+            end -= 1
+    if start < end and blocks[start].box.tag == "h1":
+        start += 1
+    return blocks[start:end]
+
+
+def _is_listing(box: Box, blocks: list[Block], kept: list[Block]) -> bool:
+    prose = sum(map(_prose, kept))
+    inside = blocks[box.start : box.end]
+    links = [b for b in own_blocks(box, blocks) if b.is_link]
+    if prose < 2 * _PROSE_SIZE and sum(b.size for b in links) > prose:
+        return True
+    if prose < 2 * _PROSE_SIZE and len(links) >= max(2, len(kept)):
+        return not any(block.text.endswith(_SENTENCE_ENDS) for block in kept)
+    teasers = _teasers(inside)
+    if teasers < 2 and prose < 8 * _PROSE_SIZE and _teasers(inside):
+        teasers = _teasers(blocks)
+    return not kept or (
+        teasers >= 2 and prose / teasers < 8 * _PROSE_SIZE and teasers * 4 > len(kept)
+    )
+
+
+def _teasers(blocks: list[Block]) -> int:
+    """How many linked headings are followed by a few lines with some prose."""
+    count, lines_left = 0, 0
+    for block in blocks:
+        if block.is_link and block.box.tag in HEADINGS:
+            lines_left = 4
+        elif lines_left and _prose(block) >= _LABEL_SIZE:
+            count, lines_left = count + 1, 0
+        elif lines_left:
+            lines_left -= 1
+    return count
