@@ -1,0 +1,1 @@
+"""Records, and the folders that store them."""

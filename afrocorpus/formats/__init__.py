@@ -1,0 +1,1 @@
+"""Files in and out: one module a format, and the reading and writing that they share."""

@@ -1,0 +1,38 @@
+"""What a command did: the value that each one returns, and that the terminal prints."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass
+class Summary:
+    """`read` is `used` plus all of `rejected`. `tables` holds rows to print, by title."""
+
+    command: str = ""
+    output: str | None = None
+    read: int = 0
+    rejected: Counter[str] = field(default_factory=Counter)
+    written: int = 0
+    changed: Counter[str] = field(default_factory=Counter)
+    tables: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    answers: list[str] = field(default_factory=list)  # printed bare, as `predict` does
+
+    @property
+    def used(self) -> int:
+        return self.read - self.rejected.total()
+
+    def as_dict(self) -> dict[str, Any]:
+        return {
+            "command": self.command,
+            "output": self.output,
+            "read": self.read,
+            "used": self.used,
+            "rejected": dict(self.rejected.most_common()),
+            "written": self.written,
+            "changed": dict(self.changed.most_common()),
+            "tables": self.tables,
+            "notes": self.notes,
+            "answers": self.answers,
+        }

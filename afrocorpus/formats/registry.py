@@ -1,0 +1,73 @@
+"""Which module reads or writes which file. A module is imported only when its turn comes.
+
+A reader module has `read(file, options)`, which yields tables. Rows that it cannot use carry
+their reason in a `_reason` column (and any explanation in `_detail`), and become rejections.
+"""
+
+from dataclasses import dataclass
+from importlib import import_module
+from types import ModuleType
+
+from afrocorpus.formats.files import InputFile
+
+
+@dataclass(frozen=True)
+class Format:
+    module: str
+    endings: tuple[str, ...]
+    shares_ending: bool = False  # the module's `recognises(file)` decides, by content
+    together: bool = False  # `read(files, options)` gets all such files of one input at once
+    scripture: bool = False
+    last_resort: bool = False  # in a folder, read only if there is nothing else
+    public_name: str | None = None  # stands for a file name that may hold a person's
+
+    @property
+    def code(self) -> ModuleType:
+        return import_module(f"afrocorpus.formats.{self.module}")
+
+
+PLAIN_TEXT = Format("text", (".txt", ".text"))
+
+# The first row that fits wins, so rows that look at the content come first.
+READERS = (
+    PLAIN_TEXT,
+    Format("jsonl", (".jsonl", ".ndjson", ".json")),
+    Format("delimited", (".csv", ".tsv", ".tab")),
+    Format("parquet", (".parquet",)),
+)
+
+
+@dataclass(frozen=True)
+class OutputFormat:
+    """A module with `encode(table, ending)`, or with `save(path, schema, tables, ending)`.
+
+    `encode` gives bytes for one table at a time, between the module's optional `HEADER` and
+    `FOOTER`. `save` is for formats that must know every column before the first row. Both take
+    a last argument, a Counter of what had to be changed, which the summary shows.
+    """
+
+    module: str
+    holds_split: bool = True
+    compressible: bool = True
+
+    @property
+    def code(self) -> ModuleType:
+        return import_module(f"afrocorpus.formats.{self.module}")
+
+
+WRITERS = {
+    ".jsonl": OutputFormat("jsonl"),
+    ".parquet": OutputFormat("parquet", compressible=False),
+    ".tsv": OutputFormat("delimited"),
+    ".csv": OutputFormat("delimited"),
+    ".txt": OutputFormat("text", holds_split=False),
+}
+
+
+def format_of(file: InputFile) -> Format | None:
+    for candidate in READERS:
+        if file.ending in candidate.endings and (
+            not candidate.shares_ending or candidate.code.recognises(file)
+        ):
+            return candidate
+    return None
