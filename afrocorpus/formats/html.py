@@ -60,7 +60,7 @@ def article_of(page: Metadata) -> Article:
     title, canonical = page.title(), page.canonical()
     date, licence, category = page.date(), page.license(), page.category()
     translations = page.translations()
-    body = choose_body(cut_blocks(page.root), title)
+    body = choose_body(*cut_blocks(page.root), title)
     return Article(
         paragraphs=[block.text for block in body.blocks],
         styles=[_style(block) for block in body.blocks],

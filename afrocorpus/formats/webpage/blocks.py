@@ -23,9 +23,9 @@ _FURNITURE_ROLES = frozenset(
     ["navigation", "complementary", "contentinfo", "banner", "dialog", "alertdialog", "search"]
 )
 _FURNITURE = re.compile(
-    r"(?<![a-z])(?:ads?|adv|dfp|nav|menu|meta|tags?|date|time|timestamp|bio|cta|rail|share|"
+    r"(?<![a-z0-9])(?:ads?|adv|dfp|nav|menu|meta|tags?|date|time|timestamp|bio|cta|rail|share|"
     r"print|more|next|prev|previous|credits?|tools|login|signup|rating|poll|promo|likes?|"
-    r"author|authors|header|footer|toc|reply|respond|search|follow|gdpr|attribution)(?![a-z])|"
+    r"author|authors|header|footer|toc|reply|respond|search|follow|gdpr|attribution)(?!\d*[a-z])|"
     r"comment(?!ary)|disqus|sidebar|navbar|navigation|breadcrumb|byline|dateline|caption|"
     r"related|recommend|popular|trending|sharing|sharedaddy|social|newsletter|subscri|advert|"
     r"sponsor|cookie|consent|popup|modal|masthead|pagination|pager|copyright|colophon|"
@@ -33,6 +33,7 @@ _FURNITURE = re.compile(
 )
 # Classes such as `tag-politics` and `has-sidebar` describe the post or the layout, not the box.
 _NOT_A_NAME = re.compile(r"(?:tag|category|has|with|no|is|format|type|status|topic|term)[-_]")
+_PICTURE = re.compile(r"(?<![a-z])(?:image|img|photo|picture|pic|figure|video)s?(?![a-z])")
 _EMBED = re.compile(r"embed|tweet|twitter-|instagram-media")
 _BODY = re.compile(
     r"(?:article|entry|post|story|news|blog)[-_]*(?:body|content|text)(?![a-z])|"
@@ -43,6 +44,8 @@ _HIDDEN_CLASSES = frozenset(
 )
 _HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
+# Generated ids spell short words by chance: `ad6ed79d`.
+_HASH = re.compile(r"(?<![a-z0-9])(?=[a-f]*\d)[0-9a-f]{4,}(?![a-z0-9])")
 _LINE_BREAK = "\x00"
 
 
@@ -57,8 +60,12 @@ class Box:
     end: int = 0
     furniture: bool = False
     named_body: bool = False
-    # How many of this box and those around it are furniture.
+    # How many of this box and those around it are furniture; set once the page is weighed.
     furniture_depth: int = 0
+
+    @property
+    def is_picture(self) -> bool:
+        return self.tag == "figure" or _names_picture(self.classes)
 
 
 @dataclass(slots=True)
@@ -75,10 +82,20 @@ class Block:
         return self.link_size > 0.7 * self.size
 
 
+def _words(names: str) -> list[str]:
+    words = _HASH.sub("", _CAMEL.sub("-", names).lower()).split()
+    return [word for word in words if not _NOT_A_NAME.match(word)]
+
+
+@lru_cache(maxsize=20_000)
+def _names_picture(classes: str) -> bool:
+    return any(map(_PICTURE.search, _words(classes)))
+
+
 @lru_cache(maxsize=20_000)
 def _judge_names(names: str) -> tuple[bool, bool]:
     """Whether these classes and id name page furniture, and whether they name an article body."""
-    words = [w for w in _CAMEL.sub("-", names).lower().split() if not _NOT_A_NAME.match(w)]
+    words = _words(names)
     furniture = [w for w in words if w in _HIDDEN_CLASSES or _FURNITURE.search(w)]
     body = any(_BODY.search(word) for word in words if word not in furniture)
     return bool(furniture) and not body and not _EMBED.search(names), body
@@ -92,7 +109,7 @@ def _judge(element: Element, tag: str) -> tuple[str, bool, bool]:
         furniture = True
     elif style := get("style"):
         furniture = furniture or bool(_HIDDEN_STYLE.search(style))
-    return classes, furniture and tag != "body", body
+    return (classes, False, False) if tag == "body" else (classes, furniture, body)
 
 
 @dataclass
@@ -115,12 +132,13 @@ class _Cutter:
         self.linked.clear()
 
 
-def cut_blocks(root: Element) -> list[Block]:
-    """The page's text in reading order. Takes scripts and controls out of `root`."""
+def cut_blocks(root: Element) -> tuple[list[Block], list[Box]]:
+    """The page's text and its boxes, outermost first. Takes scripts and controls out of `root`."""
     etree.strip_elements(root, *_NO_TEXT, with_tail=False)
     cutter = _Cutter()
     blocks, parts, linked = cutter.blocks, cutter.parts, cutter.linked
     box = top = Box("html", "", None, 0)
+    boxes: list[Box] = []
     opened: list[Element] = [None]
     link_depth = 0
     for event, element in etree.iterwalk(root, events=("start", "end")):
@@ -148,6 +166,8 @@ def cut_blocks(root: Element) -> list[Block]:
                     cutter.cut(box)
                 opened.pop()
                 box.end = len(blocks)
+                if box.end > box.start:
+                    boxes.append(box)
                 box = box.parent or top
             elif tag == "a":
                 link_depth -= element.get("href") is not None
@@ -158,13 +178,12 @@ def cut_blocks(root: Element) -> list[Block]:
                 linked.append(text)
     cutter.cut(top)
     top.end = len(blocks)
-    return blocks
+    return blocks, boxes[::-1]
 
 
 def _open(element: Element, tag: str, parent: Box, start: int) -> Box:
     classes, furniture, body = _judge(element, tag)
-    depth = parent.furniture_depth + furniture
-    return Box(tag, classes, parent, start, start, furniture, body, depth)
+    return Box(tag, classes, parent, start, start, furniture, body)
 
 
 def _is_data_cell(element: Element, tag: str) -> bool:

@@ -5,8 +5,10 @@ outer box for as long as that adds more prose than clutter, which joins an artic
 advertisements cut into parts. No step uses the words of any language.
 """
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import accumulate
 
 from afrocorpus.formats.webpage.blocks import HEADINGS, Block, Box
 
@@ -14,6 +16,8 @@ from afrocorpus.formats.webpage.blocks import HEADINGS, Block, Box
 _LABEL_SIZE = 25
 _PROSE_SIZE = 80
 _SENTENCE_ENDS = tuple('.!?…"”’»)።፧፨؟۔。')
+# "Read also: ..." in any language.
+_LABELLED = re.compile(r".{2,30}?[:|»>፦]")
 _PARAGRAPH_TAGS = HEADINGS | {"p", "li", "ul", "ol", "blockquote", "pre", "dd", "dt", "dl", "tr"}
 
 
@@ -24,14 +28,41 @@ class Body:
     is_listing: bool
 
 
-def choose_body(blocks: list[Block], title: str | None) -> Body:
+def choose_body(blocks: list[Block], boxes: list[Box], title: str | None) -> Body:
     """The article among a page's blocks, without its headline."""
     if not blocks:
         return Body([], is_listing=True)
-    box = _widen(_anchor(blocks, title), blocks)
-    inside = own_blocks(box, blocks)
-    kept = _trim(_without_link_lists([b for b in inside if not _is_headline(b, title)]))
+    headings = [i for i, b in enumerate(blocks) if b.text == title and b.box.tag in HEADINGS]
+    headline = min(headings, key=lambda i: blocks[i].box.tag, default=None)
+    _mark_furniture(blocks, boxes, headline)
+    box = _widen(_anchor(blocks, headline), blocks)
+    inside = [block for block in own_blocks(box, blocks) if not _is_headline(block, title)]
+    kept = _trim(_without_labels(_without_link_lists(inside)))
     return Body(kept, _is_listing(box, blocks, kept))
+
+
+def _mark_furniture(blocks: list[Block], boxes: list[Box], headline: int | None) -> None:
+    """Add pictures to the furniture, and take out wrappers that are only named like it."""
+    prose = [0, *accumulate(map(_prose, blocks))]
+    bodies = [box for box in boxes if box.named_body]
+    body = max(bodies, key=lambda box: prose[box.end] - prose[box.start], default=None)
+    for box in boxes:
+        held = prose[box.end] - prose[box.start]
+        if box.furniture and held > prose[-1] / 4:
+            has_headline = headline is not None and box.start <= headline < box.end
+            has_body = body is not None and box.start <= body.start and body.end <= box.end
+            box.furniture = not has_headline and not (has_body and "comment" not in box.classes)
+        elif box.end - box.start <= 3 and held < min(400, prose[-1] / 4) and box.is_picture:
+            quotes = any(_is_quoted(block) for block in blocks[box.start : box.end])
+            box.furniture = box.furniture or not quotes
+        box.furniture_depth = box.furniture + (box.parent.furniture_depth if box.parent else 0)
+
+
+def _is_quoted(block: Block) -> bool:
+    box = block.box
+    return box.tag in ("blockquote", "tr") or (
+        box.parent is not None and box.parent.tag == "blockquote"
+    )
 
 
 def own_blocks(box: Box, blocks: list[Block]) -> list[Block]:
@@ -60,10 +91,7 @@ def _holder(block: Block) -> Box:
     return box
 
 
-def _anchor(blocks: list[Block], title: str | None) -> Box:
-    headline = next(
-        (i for i, b in enumerate(blocks) if b.text == title and b.box.tag in HEADINGS), None
-    )
+def _anchor(blocks: list[Block], headline: int | None) -> Box:
     scores: dict[Box, float] = defaultdict(float)
     for block in blocks:
         if prose := _prose(block):
@@ -109,7 +137,8 @@ def _widen(anchor: Box, blocks: list[Block]) -> Box:
                 gain += prose
             clutter += 2 * block.link_size + (0 if prose >= _LABEL_SIZE else 10)
         needed = held * (1 if _within_named_body(best) and not box.named_body else 0.3)
-        if kin > clutter / 2 or gain + kin - clutter > needed:
+        completes = box.named_body and not best.named_body and gain > clutter
+        if completes or kin > clutter / 2 or gain + kin - clutter > needed:
             best, held = box, held + gain + kin
     return best
 
@@ -134,9 +163,24 @@ def _without_link_lists(blocks: list[Block]) -> list[Block]:
         if block.link_size <= block.size / 2 or block.text.startswith(("http", "www.")):
             return False
         is_sentence = block.text.endswith(_SENTENCE_ENDS) and block.link_size < block.size
-        return not is_sentence and (block.is_link or ":" in block.text[:_LABEL_SIZE])
+        return not is_sentence and (block.is_link or bool(_LABELLED.match(block.text)))
 
     return [block for block in blocks if not points_elsewhere(block)]
+
+
+def _without_labels(blocks: list[Block]) -> list[Block]:
+    """Where the text is in proper paragraphs, short lines outside them are labels and dates."""
+    in_paragraphs = sum(block.size for block in blocks if block.box.tag in _PARAGRAPH_TAGS)
+    if in_paragraphs < 0.8 * sum(block.size for block in blocks):
+        return blocks
+    return [
+        block
+        for block in blocks
+        if block.box.tag in _PARAGRAPH_TAGS
+        or block.size > _PROSE_SIZE
+        or block.text.endswith(_SENTENCE_ENDS)
+        or block.box.end - block.box.start in range(3, len(blocks))
+    ]
 
 
 def _trim(blocks: list[Block]) -> list[Block]:
@@ -152,6 +196,8 @@ def _trim(blocks: list[Block]) -> list[Block]:
 
 def _is_listing(box: Box, blocks: list[Block], kept: list[Block]) -> bool:
     prose = sum(map(_prose, kept))
+    if box.furniture_depth and prose < 5 * _PROSE_SIZE:
+        return True
     inside = blocks[box.start : box.end]
     links = [b for b in own_blocks(box, blocks) if b.is_link]
     if prose < 2 * _PROSE_SIZE and sum(b.size for b in links) > prose:
