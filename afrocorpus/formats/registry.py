@@ -30,6 +30,7 @@ PLAIN_TEXT = Format("text", (".txt", ".text"))
 
 # The first row that fits wins, so rows that look at the content come first.
 READERS = (
+    Format("bibles.verse_per_line", (".txt",), shares_ending=True, scripture=True),
     PLAIN_TEXT,
     Format("jsonl", (".jsonl", ".ndjson", ".json")),
     Format("delimited", (".csv", ".tsv", ".tab")),
