@@ -1,8 +1,11 @@
-"""What each stage knows about one language."""
+"""What each stage knows about one language. docs/languages.md describes the fields."""
 
 from dataclasses import dataclass
 
 Replacements = tuple[tuple[str, str], ...]
+Range = tuple[float, float]
+
+ANY_LETTER = "*"
 
 
 @dataclass(frozen=True)
@@ -14,8 +17,26 @@ class Profile:
     autonym: str = ""
     family: str = ""
     scripts: tuple[str, ...] = ()
+    sources: tuple[str, ...] = ()
+
     alphabet: tuple[str, ...] = ()
+    apostrophe_before: tuple[str, ...] = (ANY_LETTER,)
+    apostrophe_after: tuple[str, ...] = (ANY_LETTER,)
+    click_signs: tuple[str, ...] = ()
     stop_words: tuple[str, ...] = ()
+
+    sentence_marks: tuple[str, ...] = ()
     abbreviations: tuple[str, ...] = ()
+    final_abbreviations: tuple[str, ...] = ()
+    name_prefixes: tuple[str, ...] = ()
+
     repairs: Replacements = ()
     key_folds: Replacements = ()
+    typical: tuple[tuple[str, float], ...] = ()
+    sentence_limits: tuple[tuple[str, Range], ...] = ()
+    document_limits: tuple[tuple[str, Range], ...] = ()
+
+    @property
+    def is_generic(self) -> bool:
+        """Whether nothing was learnt from text of this language."""
+        return not self.alphabet
