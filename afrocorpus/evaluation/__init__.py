@@ -1,0 +1,1 @@
+"""Loading a trained model, scoring text with it, and decoding."""

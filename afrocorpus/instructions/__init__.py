@@ -1,0 +1,1 @@
+"""Turning records into instructions, with prompts in the language of the data."""

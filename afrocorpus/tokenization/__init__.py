@@ -1,0 +1,1 @@
+"""Training a lossless SentencePiece tokenizer, and turning records into token ids."""

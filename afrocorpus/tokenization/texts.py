@@ -1,0 +1,66 @@
+"""The texts that a record holds, each with its language."""
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from afrocorpus.errors import InputError
+
+
+def are_instructions(records: pa.Table) -> bool:
+    return {"instruction", "targets"} <= set(records.column_names)
+
+
+def are_pairs(records: pa.Table) -> bool:
+    return {"src", "tgt"} <= set(records.column_names)
+
+
+def prompts(instructions: pa.Table) -> pa.ChunkedArray:
+    """What the user says: the instruction, a space and the inputs, as one would type them."""
+    instruction, inputs = _strings(instructions, "instruction"), _strings(instructions, "inputs")
+    has_both = pc.and_(pc.not_equal(instruction, ""), pc.not_equal(inputs, ""))
+    return pc.binary_join_element_wise(instruction, inputs, pc.if_else(has_both, " ", ""))
+
+
+def modelled_texts(records: pa.Table) -> pa.Table:
+    """The `text` and `lang` that a model predicts: documents, both sides of pairs, or targets."""
+    if are_instructions(records):
+        return _texts(_strings(records, "targets"), _languages(records, "tgt_lang"))
+    if are_pairs(records):
+        sides = [
+            _texts(_strings(records, side), _languages(records, f"{side}_lang"))
+            for side in ("src", "tgt")
+        ]
+        return pa.concat_tables(sides)
+    if "text" not in records.column_names:
+        raise InputError(
+            f"The records have no text column, only {', '.join(records.column_names)}.\n"
+            "Name it with --column text=NAME."
+        )
+    return _texts(_strings(records, "text"), _languages(records, "lang"))
+
+
+def all_texts(records: pa.Table) -> pa.Table:
+    """The `text` and `lang` that a model reads, which for instructions includes the prompts."""
+    if not are_instructions(records):
+        return modelled_texts(records)
+    asked = _texts(prompts(records), _languages(records, "src_lang"))
+    return pa.concat_tables([asked, modelled_texts(records)])
+
+
+def _texts(texts: pa.ChunkedArray, languages: pa.ChunkedArray) -> pa.Table:
+    return pa.table({"text": texts, "lang": languages})
+
+
+def _strings(records: pa.Table, column: str) -> pa.ChunkedArray:
+    if column not in records.column_names:
+        return pa.chunked_array([pa.repeat("", len(records))])
+    return records[column].cast(pa.string()).fill_null("")
+
+
+def _languages(records: pa.Table, preferred: str) -> pa.ChunkedArray:
+    stated = [
+        records[name].cast(pa.string())
+        for name in (preferred, "lang")
+        if name in records.column_names
+    ]
+    return pc.coalesce(*stated, pa.chunked_array([pa.repeat("und", len(records))]))
