@@ -9,7 +9,7 @@ from afrocorpus.languages.codes import (
     same_language,
 )
 from afrocorpus.languages.profile import Profile
-from afrocorpus.languages.store import Profiles
+from afrocorpus.languages.store import Profiles, save_profile
 
 __all__ = [
     "UNDETERMINED",
@@ -20,4 +20,5 @@ __all__ = [
     "main_code",
     "resolve",
     "same_language",
+    "save_profile",
 ]

@@ -6,6 +6,10 @@ Replacements = tuple[tuple[str, str], ...]
 Range = tuple[float, float]
 
 ANY_LETTER = "*"
+# What `text.measures` measures. A sentence is too short for the rest to say anything.
+MEASURES = ("mean_word_length", "symbol_share", "digit_share", "foreign_letter_share")
+DOCUMENT_MEASURES = (*MEASURES, "stop_word_share", "repeated_word_share")
+TYPICAL = (*DOCUMENT_MEASURES, "mark_share")
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,7 @@ class Profile:
     abbreviations: tuple[str, ...] = ()
     final_abbreviations: tuple[str, ...] = ()
     name_prefixes: tuple[str, ...] = ()
+    quotatives: tuple[str, ...] = ()
 
     repairs: Replacements = ()
     key_folds: Replacements = ()

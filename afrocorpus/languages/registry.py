@@ -71,6 +71,12 @@ def by_code(code: str) -> Language | None:
     return registered
 
 
+def main_member(code: str) -> str | None:
+    """The language that a macrolanguage usually means: `swh` for `swa`."""
+    member = _iso_row_with(f"\t{code}\t")
+    return member.code if member else None
+
+
 def name_key(name: str) -> str:
     """A name without case, accents, spaces or punctuation."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFD", name.replace("ʼ", "")))).lower()

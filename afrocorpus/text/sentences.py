@@ -1,0 +1,77 @@
+"""Splitting text into sentences. Only white space is lost or changed."""
+
+import numpy as np
+import pyarrow as pa
+
+from afrocorpus.languages import Profile
+from afrocorpus.text.boundaries import sentence_end
+from afrocorpus.text.buffers import Bytes, Offsets, Texts, string_array, text_buffers
+from afrocorpus.text.characters import KIND, SPACE, byte_at, previous_start, read_character
+from afrocorpus.text.compiling import kernel
+from afrocorpus.text.sentence_rules import (
+    HALF_MARK,
+    LINE_BREAK,
+    SentenceRules,
+    sentence_rules,
+)
+from afrocorpus.text.wrapping import unwrap
+
+
+def split_sentences(texts: Texts, profile: Profile) -> pa.ListArray:
+    """The sentences of each text, each on one line; none for a null or blank text.
+
+    A line break ends a sentence unless it only wraps a paragraph.
+    """
+    offsets, data = text_buffers(texts)
+    rules = sentence_rules(profile)
+    if (data == ord("\n")).any() or (data == ord("\r")).any():
+        offsets, data = unwrap(offsets, data, rules.table.classes, rules.roles)
+        data.flags.writeable = False
+    # Room for the worst case, a sentence a byte, costs nothing until it is written to.
+    ends, sentences = np.empty(len(data) + 1, np.int32), np.empty(len(data), np.uint8)
+    rows = _split(offsets, data, rules, ends, sentences)
+    ends = ends[: rows[-1] + 1]
+    return pa.ListArray.from_arrays(rows, string_array(ends, sentences[: ends[-1]]))
+
+
+@kernel
+def _split(
+    offsets: Offsets, data: Bytes, rules: SentenceRules, ends: Offsets, sentences: Bytes
+) -> Offsets:
+    """Copy out the sentences, and return their running count at each text."""
+    classes, roles, stops_scan = rules.table.classes, rules.roles, rules.stops_scan
+    rows = np.empty(len(offsets), np.int32)
+    rows[0] = ends[0] = count = 0
+    for row in range(len(offsets) - 1):
+        start, end = offsets[row], offsets[row + 1]
+        while start < end:
+            point, following = read_character(data, start)
+            if classes[point] & KIND == SPACE and roles[point] != HALF_MARK:
+                start = following
+                continue
+            position, complete = start, False
+            while not complete:
+                while position < end and not byte_at(stops_scan, byte_at(data, position)):
+                    position += 1
+                if position == end:
+                    break
+                mark = previous_start(data, position + 1)
+                point, position = read_character(data, mark)
+                if HALF_MARK < roles[point] <= LINE_BREAK:
+                    break
+                if 0 < roles[point] <= HALF_MARK:
+                    position, complete = sentence_end(data, start, mark, end, rules)
+            stop = position
+            while True:
+                last = previous_start(data, stop)
+                point = read_character(data, last)[0]
+                if classes[point] & KIND != SPACE or roles[point] == HALF_MARK:
+                    break
+                stop = last
+            size = np.uint64(ends[count])
+            for index in range(stop - start):
+                sentences[size + np.uint64(index)] = data[np.uint64(start) + np.uint64(index)]
+            ends[count + 1] = ends[count] + stop - start
+            start, count = position, count + 1
+        rows[row + 1] = count
+    return rows

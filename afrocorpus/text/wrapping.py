@@ -1,0 +1,110 @@
+"""Telling a line break that only wraps a paragraph from one that ends a heading or an item."""
+
+import numpy as np
+
+from afrocorpus.text.buffers import Bytes, Offsets
+from afrocorpus.text.characters import (
+    DIGIT,
+    KIND,
+    LOWER,
+    SPACE,
+    UPPER,
+    byte_at,
+    read_character,
+)
+from afrocorpus.text.compiling import kernel
+from afrocorpus.text.sentence_rules import BULLET, CLOSER, SENTENCE_MARK, SOFT_LINE_BREAK
+
+# In characters. Longer lines are whole paragraphs, and shorter ones are lists or verse.
+_MAX_WIDTH, _MIN_WIDTH = 160, 36
+# A line is full if the next word would have taken it past this share of the longest line.
+_FULL, _NEARLY_FULL = 0.85, 0.6
+_LF, _CR, _BLANK, _HYPHEN, _STOP, _BRACKET = map(ord, "\n\r -.)")
+# What `_describe_line` notes of each line.
+_START, _END, _WIDTH, _FIRST_WORD, _OPENS_LOWER, _IS_ITEM, _HAS_MARK, _ENDS_IN_MARK = range(8)
+
+
+@kernel
+def unwrap(offsets: Offsets, data: Bytes, classes: Bytes, roles: Bytes) -> tuple[Offsets, Bytes]:
+    """The texts with one paragraph a line, so that each line break left ends a sentence."""
+    ends = np.empty(len(offsets), np.int64)
+    unwrapped = np.empty(len(data) + len(offsets), np.uint8)
+    lines = np.empty((len(data) // 2 + 2, 8), np.int32)
+    ends[0] = size = 0
+    for row in range(len(offsets) - 1):
+        position, end, count = offsets[row], offsets[row + 1], 0
+        while position < end:
+            position = _describe_line(data, position, end, classes, roles, lines[count])
+            blank = lines[count, _WIDTH] == 0
+            count += not blank
+            if count and (blank or position >= end):
+                size = _write_block(data, lines[:count], unwrapped, size)
+                count = 0
+        ends[row + 1] = size
+    return ends, unwrapped[:size]
+
+
+@kernel
+def _describe_line(
+    data: Bytes, position: int, end: int, classes: Bytes, roles: Bytes, line: Offsets
+) -> int:
+    """Fill in `line`, leaving out the white space at its ends. Returns where the next starts."""
+    for field in range(8):
+        line[field] = 0
+    width, number = 0, True
+    while position < end:
+        point, following = read_character(data, position)
+        kind, role = classes[point] & KIND, roles[point]
+        if role == SOFT_LINE_BREAK:
+            return following + (point == _CR and following < end and data[following] == _LF)
+        if kind != SPACE or role == SENTENCE_MARK:
+            if width == 0:
+                line[_START] = position
+                line[_OPENS_LOWER] = classes[point] & LOWER
+                line[_IS_ITEM] = role == BULLET
+            if line[_FIRST_WORD] == width:
+                line[_FIRST_WORD] += 1
+                if classes[point] & UPPER:  # As in uRamaphosa.
+                    line[_OPENS_LOWER] = 0
+                if number and 0 < width < 3 and point in (_STOP, _BRACKET):
+                    line[_IS_ITEM] = following == end or data[following] == _BLANK
+                number &= kind == DIGIT
+            if role != CLOSER:
+                line[_ENDS_IN_MARK] = role == SENTENCE_MARK
+                line[_HAS_MARK] |= role == SENTENCE_MARK
+            line[_END], line[_WIDTH] = following, width + 1
+        width += width > 0 or line[_WIDTH] > 0
+        position = following
+        if width > _MAX_WIDTH:
+            while position < end and byte_at(data, position) not in (_LF, _CR):
+                position += 1
+            line[_END], line[_WIDTH] = position, width
+    return position
+
+
+@kernel
+def _write_block(data: Bytes, lines: Offsets, unwrapped: Bytes, size: int) -> int:
+    """Copy the lines between two blank ones, joining those that were wrapped."""
+    width = marked = cut_short = 0
+    for index in range(len(lines)):
+        width = max(width, lines[index, _WIDTH])
+        marked |= lines[index, _HAS_MARK]
+    for index in range(1, len(lines)):
+        full = lines[index - 1, _WIDTH] + 1 + lines[index, _FIRST_WORD] >= _FULL * width
+        cut_short += full and not lines[index - 1, _ENDS_IN_MARK]
+    prose = marked and width <= _MAX_WIDTH
+    wrapped = prose and width >= _MIN_WIDTH and 2 * cut_short >= len(lines) - 1
+    for index in range(len(lines)):
+        for position in range(lines[index, _START], lines[index, _END]):
+            unwrapped[np.uint64(size)] = byte_at(data, position)
+            size += 1
+        joined = False
+        if index + 1 < len(lines) and not lines[index + 1, _IS_ITEM]:
+            reach = lines[index, _WIDTH] + 1 + lines[index + 1, _FIRST_WORD]
+            runs_on = lines[index + 1, _OPENS_LOWER] and not lines[index, _ENDS_IN_MARK]
+            joined = wrapped and reach >= _FULL * width
+            joined |= prose and runs_on and reach >= _NEARLY_FULL * width
+        unwrapped[size] = _BLANK if joined else _LF
+        hyphenated = size > 1 and unwrapped[size - 1] == _HYPHEN and unwrapped[size - 2] > _BLANK
+        size += not (joined and hyphenated)
+    return size
