@@ -1,1 +1,16 @@
-"""Take an African language from web pages and Bibles to a trained, evaluated model."""
+"""Take an African language from web pages and Bibles to a trained, evaluated model.
+
+Each command is a function of the same name here, such as `afrocorpus.align`.
+"""
+
+from typing import Any
+
+__version__ = "0.1.0"
+
+
+def __getattr__(name: str) -> Any:
+    from afrocorpus.commands import COMMANDS, load
+
+    if name.replace("_", "-") in COMMANDS:
+        return load(name.replace("_", "-"))
+    raise AttributeError(f"module 'afrocorpus' has no attribute {name!r}")

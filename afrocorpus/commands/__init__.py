@@ -1,0 +1,23 @@
+"""The commands: one short module each. Listing them imports none, so that --help is instant."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from afrocorpus.commands.declaration import Command
+
+# In the order of the path from the web to a model.
+COMMANDS = {
+    "convert": "Read any supported files and write them in another format.",
+    "clean": "Repair text and filter records.",
+    "dedupe": "Remove duplicate records.",
+    "split": "Divide records into train, dev and test, with no leak between them.",
+    "run": "Run a recipe: several commands in a row, skipping those already done.",
+}
+
+
+def load(name: str) -> "Command":
+    function = name.replace("-", "_")
+    # A recipe runs commands, so it lives in the layer above them.
+    module = "afrocorpus.recipe.run" if name == "run" else f"afrocorpus.commands.{function}"
+    return getattr(import_module(module), function)  # type: ignore[no-any-return]

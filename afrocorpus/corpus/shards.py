@@ -1,6 +1,7 @@
 """Parquet files for a stream of tables whose columns may change on the way."""
 
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
@@ -86,11 +87,25 @@ class Shards:
         for path in self.rows:
             if pq.read_schema(path) != schema:
                 draft = path.with_suffix(".tmp")
-                writer = parquet_writer(draft, schema)
-                for table in parquet_tables(path):
-                    writer.write_table(conformed(table, schema))
-                close_parquet(writer)
+                _copy([path], draft, schema)
                 draft.replace(path)
+
+    def merge(self, target: Path) -> None:
+        """Make everything written into one file."""
+        self.close()
+        if len(self.rows) == 1:
+            next(iter(self.rows)).replace(target)
+        else:
+            _copy(list(self.rows), target, self.schema)
+
+
+def _copy(sources: list[Path], target: Path, schema: pa.Schema) -> None:
+    writer = parquet_writer(target, schema)
+    try:
+        for table in chain.from_iterable(map(parquet_tables, sources)):
+            writer.write_table(conformed(table, schema))
+    finally:
+        close_parquet(writer)
 
 
 def close_parquet(writer: pq.ParquetWriter) -> None:

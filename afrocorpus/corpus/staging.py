@@ -45,9 +45,10 @@ class Staging:
         """Where to build what `commit` will put beside the output under this name."""
         return self.work / "new" / name
 
-    def commit(self) -> None:
+    def commit(self, only: str | None = None) -> None:
         """Give everything built its final name. The output goes last: it vouches for the rest."""
         built = sorted(self.folder.parent.iterdir(), key=lambda path: (path == self.folder, path))
+        built = [path for path in built if only in (None, path.name)]
         for path in built:
             _flush(path)
         for path in built:
@@ -76,6 +77,10 @@ class Staging:
         draft.write_text(json.dumps(step.as_dict() | {"fingerprint": fingerprint}), "utf-8")
         _flush(draft)
         draft.replace(record)
+
+    def forget(self) -> None:
+        """Drop `state`: the work is done."""
+        shutil.rmtree(self.state, ignore_errors=True)
 
     def _tidy(self) -> None:
         """Put back what an interrupted commit set aside, then drop everything unfinished."""
@@ -111,7 +116,7 @@ def staged(output: Path) -> Iterator[Staging]:
         staging._tidy()
         finished = not any(staging.state.glob("*"))
         if finished:
-            shutil.rmtree(staging.state, ignore_errors=True)
+            staging.forget()
             (work / "step.json").unlink(missing_ok=True)
         lock.release()
         if finished:
@@ -130,8 +135,13 @@ def check_replaceable(path: Path, *, as_folder: bool, inputs: list[Path]) -> Non
     """Refuse to put an output where an input, or anything that we did not write, stands."""
     if not path.exists():
         return
-    for given in inputs:
-        if any(path.samefile(place) for place in (given, *given.resolve().parents)):
+    folders = {
+        parent
+        for folder in {p.parent for p in inputs}
+        for parent in (folder / "_").resolve().parents
+    }
+    for place in (*inputs, *folders):
+        if path.samefile(place):
             raise InputError(f"{path} holds an input, so it cannot be the output. Change -o.")
     if path.is_dir() != as_folder:
         found, wanted = ("file", "folder") if as_folder else ("folder", "file")

@@ -32,12 +32,12 @@ def tally(column: pa.ChunkedArray) -> dict[str | None, int]:
 class CorpusWriter:
     """Fills one folder. Records with no split are filed with train, and their `split` is null."""
 
-    def __init__(self, folder: Path, *, of_rejections: bool = False) -> None:
-        self._folder, self._of_rejections = folder, of_rejections
+    def __init__(self, folder: Path, steps: list[dict[str, Any]], remarks: list[str]) -> None:
+        self._folder, self._steps, self._remarks = folder, steps, remarks
         (folder / "data").mkdir(parents=True)
         self._shards = {split: Shards(folder / "data", split) for split in SPLITS}
         self._tallied = _TALLIED | {"splits": ("split",)}
-        if of_rejections:
+        if folder.name.endswith(".rejected"):
             self._tallied["reasons"] = ("reason",)
         self._counts: dict[str, Counter[str]] = {name: Counter() for name in self._tallied}
 
@@ -54,7 +54,8 @@ class CorpusWriter:
         for shards in self._shards.values():
             shards.close()
 
-    def finish(self, steps: list[dict[str, Any]], remarks: list[str]) -> None:
+    def finish(self) -> None:
+        steps, remarks = self._steps, list(dict.fromkeys(self._remarks))
         if not any(shards.rows for shards in self._shards.values()):
             self._shards["train"].write(_NO_RECORDS.empty_table())
         schema = unified(shards.schema for shards in self._shards.values())
@@ -71,11 +72,13 @@ class CorpusWriter:
                 }
                 for path, rows in shards.rows.items()
             ]
-        counts: dict[str, Any] = {"records": sum(sum(s.rows.values()) for s in self._shards.values())}
+        counts: dict[str, Any] = {
+            "records": sum(sum(s.rows.values()) for s in self._shards.values())
+        }
         counts |= {name: dict(sorted(found.items())) for name, found in self._counts.items()}
         kind = kind_of(schema.names) or Kind.DOCUMENT
         facts = {"counts": counts, "files": files, "remarks": remarks}
-        write_manifest(self._folder, kind, steps, rejections=self._of_rejections, **facts)
+        write_manifest(self._folder, kind, steps, **facts)
         text = card(self._folder.name, kind, steps, counts, files, remarks)
         (self._folder / "README.md").write_text(text, "utf-8", errors="replace", newline="\n")
 

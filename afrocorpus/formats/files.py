@@ -64,7 +64,9 @@ class InputFile:
 
     @classmethod
     def of(cls, name: str, content: bytes, encoding: str = "utf-8") -> "InputFile":
-        return cls(name, PurePosixPath(name).name, len(content), lambda: io.BytesIO(content), encoding)
+        return cls(
+            name, PurePosixPath(name).name, len(content), lambda: io.BytesIO(content), encoding
+        )
 
     @cached_property
     def compression(self) -> str:

@@ -40,11 +40,12 @@ READERS = (
 
 @dataclass(frozen=True)
 class OutputFormat:
-    """A module with `encode(table, ending)`, or with `save(path, schema, tables, ending)`.
+    """A module with `encode(table, ending)`, or with `save(stream, schema, tables, ending)`.
 
     `encode` gives bytes for one table at a time, between the module's optional `HEADER` and
     `FOOTER`. `save` is for formats that must know every column before the first row. Both take
-    a last argument, a Counter of what had to be changed, which the summary shows.
+    a last argument, a Counter of what had to be changed, which the summary shows. A format of
+    several files has `sink(folder, name, changed)` instead, which gives a `sinks.Sink`.
     """
 
     module: str

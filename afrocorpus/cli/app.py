@@ -1,0 +1,132 @@
+"""Builds the parser from the commands' declarations, and turns errors into exit codes."""
+
+import errno
+import inspect
+import os
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from afrocorpus import __version__, progress
+from afrocorpus.commands import COMMANDS, load
+from afrocorpus.errors import AfrocorpusError
+
+if TYPE_CHECKING:
+    from afrocorpus.commands.declaration import Command
+    from afrocorpus.commands.parameters import Parameter
+
+_JSON = Annotated[bool, typer.Option("--json", help="Print the summary as JSON.")]
+_QUIET = Annotated[bool, typer.Option("--quiet", "-q", help="Print no progress or summary.")]
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    _start_arrow_without_pandas(sys.argv[1:])
+    sys.exit(run(sys.argv[1:]))
+
+
+def run(arguments: list[str]) -> int:
+    """Run one command line and give its exit code."""
+    try:
+        _app(arguments[0] if arguments else "")(arguments or ["--help"], prog_name="afrocorpus")
+    except SystemExit as stop:
+        return int(stop.code or 0)
+    except AfrocorpusError as error:
+        return _fail(str(error), error.exit_code)
+    except MemoryError:
+        return _fail("Memory ran out. Close other programs, or give less input at a time.", 1)
+    except OSError as error:
+        if error.errno == errno.ENOSPC:
+            return _fail("The disk is full. Free some space and run the command again.", 1)
+        place = f"{error.filename}: " if error.filename else ""
+        return _fail(f"{place}{error.strerror or error}", 2 if error.filename else 1)
+    return 0
+
+
+def _fail(message: str, exit_code: int) -> int:
+    print("error: " + message.replace("\n", "\n       "), file=sys.stderr)
+    return exit_code
+
+
+def _start_arrow_without_pandas(arguments: list[str]) -> None:
+    """Arrow imports pandas, if it is there, to see whether a list is a Series: 0.3 s each run."""
+    if arguments and arguments[0] in COMMANDS and "pandas" not in sys.modules:
+        # BLAS threads spin as they start, and only training multiplies large matrices.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        import pyarrow as pa
+
+        sys.modules["pandas"] = None  # type: ignore[assignment]
+        pa.array([])
+        del sys.modules["pandas"]
+
+
+def _app(chosen: str) -> typer.Typer:
+    """Only the chosen command is imported; the others are names and a line of help."""
+    app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app.callback(context_settings={"help_option_names": ["-h", "--help"]})(_options)
+    for name, purpose in COMMANDS.items():
+        function = _adapted(load(name)) if name == chosen else lambda: None
+        app.command(name, short_help=purpose)(function)
+    return app
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"afrocorpus {__version__}")
+        raise typer.Exit
+
+
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Take an African language from web pages and Bibles to a trained, evaluated model.
+
+    To see the whole path: afrocorpus run demo
+    """
+
+
+def _adapted(command: "Command") -> Callable[..., None]:
+    def function(as_json: bool, quiet: bool, **options: Any) -> None:
+        from afrocorpus.cli.printing import show
+
+        with progress.shown(not quiet):
+            summary = command(**options)
+        show(summary, as_json=as_json, quiet=quiet)
+
+    keyword = inspect.Parameter.KEYWORD_ONLY
+    parameters = [_typer_parameter(parameter) for parameter in command.parameters]
+    parameters.append(inspect.Parameter("as_json", keyword, default=False, annotation=_JSON))
+    parameters.append(inspect.Parameter("quiet", keyword, default=False, annotation=_QUIET))
+    function.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    function.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    # The marker keeps an example on its own line.
+    function.__doc__ = command.help.replace("\nExample", "\n\b\nExample")
+    return function
+
+
+def _typer_parameter(parameter: "Parameter") -> inspect.Parameter:
+    """Values arrive as text, and are checked where a Python call's or a recipe's are."""
+    required = parameter.default is inspect.Parameter.empty
+    shown = parameter.default not in (None, (), False) and not required
+    text = parameter.help.text + (f" [default: {parameter.default}]" if shown else "")
+    metavar = "|".join(parameter.choices) or parameter.help.metavar or parameter.key.upper()
+    kind: Any = list[str] if parameter.many else str
+    if parameter.positional:
+        info = typer.Argument(help=text, show_default=False)
+    elif parameter.type is bool:
+        opposite = f"/--no-{parameter.flag[2:]}" if parameter.default else ""
+        kind, info = bool, typer.Option(parameter.flag + opposite, help=text, show_default=False)
+    else:
+        flags = ["--output", "-o"] if parameter.name == "output" else [parameter.flag]
+        info = typer.Option(*flags, help=text, metavar=metavar, show_default=False)
+    return inspect.Parameter(
+        parameter.name,
+        inspect.Parameter.KEYWORD_ONLY,
+        default=parameter.default if required else None,
+        annotation=Annotated[kind if required else kind | None, info],
+    )

@@ -1,0 +1,171 @@
+"""One run of a command: the options that all share, and the reading and writing they govern."""
+
+import codecs
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property, reduce
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from afrocorpus.commands.parameters import Help, Language, Parameter, settings
+from afrocorpus.corpus.batch import Batch, Stage
+from afrocorpus.corpus.manifest import Step, write_manifest
+from afrocorpus.corpus.staging import Staging, check_replaceable, refuse_existing, staged
+from afrocorpus.corpus.summary import Summary
+from afrocorpus.engine import map_ordered, prefetched, usable_cores
+from afrocorpus.errors import InputError
+from afrocorpus.formats.files import ReadOptions
+from afrocorpus.formats.reading import Records
+from afrocorpus.formats.writing import Destination, Provenance, named_path, writing
+from afrocorpus.languages import Profiles
+
+# They change how a result is reached, never the result.
+INCIDENTAL = ("output", "overwrite", "workers")
+
+
+@dataclass
+class SharedOptions:
+    lang: Annotated[Language | None, Help("The language of records that state none.", "L")] = None
+    split: Annotated[Literal["train", "dev", "test"] | None, Help("Read only this split.")] = None
+    column: Annotated[
+        Sequence[str], Help("Which column is which, as in text=headline.", "OURS=THEIRS")
+    ] = ()
+    encoding: Annotated[str, Help("The encoding of text files that have no BOM.", "NAME")] = "utf-8"
+    profiles: Annotated[Path | None, Help("A folder of your own language profiles.", "DIR")] = None
+    overwrite: Annotated[bool, Help("Replace the output, once the new one is whole.")] = False
+    seed: Annotated[int, Help("The same seed gives the same result.", "N", least=0)] = 0
+    workers: Annotated[int, Help("Threads to use; 0 is one for each core.", "N", least=0)] = 0
+
+
+class Job(SharedOptions):
+    """Read every input before opening the output: it is checked against them, and names them."""
+
+    def begin(self, command: str, values: dict[Parameter, Any]) -> None:
+        self.workers = self.workers or usable_cores()
+        try:
+            "".encode(codecs.lookup(self.encoding).name)
+        except LookupError:
+            raise InputError(f"{self.encoding} is no encoding. Try utf-16 or cp1252.") from None
+        self.summary = Summary(command)
+        self._values = values
+        self._read: list[Records] = []
+
+    @cached_property
+    def languages(self) -> Profiles:
+        """Each language's profile, those of --profiles first."""
+        return Profiles(self.profiles)
+
+    def read(self, inputs: Any, **changes: Any) -> Records:
+        """The records of one input or several. `changes` are fields of `ReadOptions`."""
+        columns = settings(self.column, "--column")
+        options = ReadOptions(columns=columns, encoding=self.encoding, lang=self.lang)
+        inputs = inputs if isinstance(inputs, list | tuple) else [inputs]
+        records = Records(inputs, replace(options, **changes), self.split)
+        self._read.append(records)
+        if skipped := records.skipped:
+            names = ", ".join(skipped[:3]) + (", ..." if len(skipped) > 3 else "")
+            self.summary.notes.append(
+                f"Files left out, as no part of the text: {len(skipped):,} ({names})."
+            )
+        return records
+
+    def for_learning(self, records: Records) -> Records:
+        """Train alone, unless --split says otherwise: test data stays unseen."""
+        return records.only(self.split or "train")
+
+    def map(self, batches: Iterable[Batch], *stages: Stage) -> Iterator[Batch]:
+        """Each batch through the stages, on all workers, in order."""
+        batches = prefetched(batches, self.workers)
+        if not stages:
+            return batches
+
+        def through_all(batch: Batch) -> Batch:
+            return reduce(lambda now, stage: stage(now) if len(now.records) else now, stages, batch)
+
+        return map_ordered(through_all, batches, self.workers)
+
+    def run(self, batches: Iterable[Batch], stages: Sequence[Stage], output: Path) -> Summary:
+        with self.writing(output) as destination:
+            for batch in self.map(batches, *stages):
+                destination.write(batch)
+        return self.summary
+
+    @contextmanager
+    def writing(
+        self, output: Path, extending: tuple[str, ...] | None = None
+    ) -> Iterator[Destination]:
+        """Write records. Work that a rerun adds to, as a crawl's, gives `extending`: the options
+        that may differ between the runs. It then keeps its state in `destination.staging.state`.
+        """
+        provenance = self.provenance
+        with writing(
+            output, provenance, self.summary, overwrite=self.overwrite, extending=extending
+        ) as destination:
+            if extending is not None and destination.staging:
+                destination.staging.resume(provenance.step, "", extending, anew=self.overwrite)
+            yield destination
+
+    @contextmanager
+    def staging(
+        self, output: Path, kind: str, resuming: tuple[str, ...] | None = None
+    ) -> Iterator[Staging]:
+        """Fill `staging.folder`, which becomes an output that is no corpus, such as a model.
+
+        With `resuming`, the options that may differ between the runs, `staging.state` outlives
+        a failure and is there again for the same command on the same inputs.
+        """
+        if str(output) == "-":
+            raise InputError(f"A {kind} is a folder, so it cannot go to standard output.")
+        provenance, output = self.provenance, named_path(output)
+        self.summary.output = str(output)
+        with staged(output) as staging:
+            check_replaceable(output, as_folder=True, inputs=provenance.input_paths)
+            if not self.overwrite:
+                refuse_existing(output, provenance.step)
+            if resuming is not None:
+                staging.resume(provenance.step, self._fingerprint(), resuming, anew=self.overwrite)
+            staging.folder.mkdir()
+            yield staging
+            write_manifest(staging.folder, kind, provenance.steps, remarks=provenance.remarks)
+            staging.commit()
+            staging.forget()
+
+    @property
+    def provenance(self) -> Provenance:
+        """This step and those behind its inputs, with nothing of the user's machine."""
+        options, paths = {}, []
+        for parameter, value in self._values.items():
+            if parameter.name in INCIDENTAL:
+                continue
+            given = [v for v in (value if parameter.many else [value]) or () if _is_path(v)]
+            paths += [Path(v) for v in given if parameter.type in (Any, Path)]
+            if parameter.type is not Any:
+                options[parameter.key] = _public(value)
+        paths += [file.path for records in self._read for file in records.files if file.path]
+        names = [name for records in self._read for name in records.public_names]
+        manifests = [manifest for records in self._read for manifest in records.manifests]
+        earlier: list[dict[str, Any]] = []
+        for step in (step for manifest in manifests for step in manifest["steps"]):
+            if step not in earlier:
+                earlier.append(step)
+        remarks = [remark for manifest in manifests for remark in manifest["remarks"]]
+        step = Step(self.summary.command, options, list(dict.fromkeys(names)))
+        return Provenance(step, paths, earlier, list(dict.fromkeys(remarks)))
+
+    def _fingerprint(self) -> str:
+        return " ".join(records.fingerprint() for records in self._read)
+
+
+def _is_path(value: Any) -> bool:
+    return isinstance(value, str | os.PathLike) and os.path.exists(value)  # noqa: PTH110
+
+
+def _public(value: Any) -> Any:
+    if isinstance(value, tuple | list):
+        return list(map(_public, value))
+    if isinstance(value, Path) or (isinstance(value, str) and os.sep in value and _is_path(value)):
+        return Path(value).resolve().name
+    return re.sub(r"(?<=://)[^/@]*@", "", value) if isinstance(value, str) else value

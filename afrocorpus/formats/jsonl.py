@@ -1,0 +1,211 @@
+"""JSON Lines, and JSON files that hold a list of records."""
+
+import codecs
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.json
+
+from afrocorpus.corpus.schemas import as_json, as_string
+from afrocorpus.formats.columns import named
+from afrocorpus.formats.files import BLOCK_BYTES, MOST_RECORD_BYTES, InputFile, ReadOptions
+from afrocorpus.formats.text import joined_bytes
+from afrocorpus.text.buffers import Texts, text_buffers
+
+MOST_COLUMNS = 1000
+_BETWEEN_RECORDS = re.compile(r"[\s,]*")
+_ESCAPES = {c: json.dumps(c)[1:-1] for c in '\\"\x85\u2028\u2029' + "".join(map(chr, range(32)))}
+
+
+def read(file: InputFile, options: ReadOptions) -> Iterator[pa.Table]:
+    tables = _lines(file) if _is_one_a_line(file) else _stream(file)
+    for table in tables:
+        if len(table):
+            yield from named(table, file, options)
+
+
+def _is_one_a_line(file: InputFile) -> bool:
+    """By content: MAFAND's JSON Lines are named .json, and people save lists as .jsonl."""
+    start = file.head.lstrip()
+    first, _, rest = start.partition("\n")
+    if start.startswith("[") or first.rstrip().endswith(("{", "[", ",")):
+        return False
+    return file.ending != ".json" or rest.lstrip().startswith("{")
+
+
+def _lines(file: InputFile) -> Iterator[pa.Table]:
+    schema = None
+    for line, block in file.line_blocks():
+        table = _parsed_by_arrow(block, schema)
+        if table is None:
+            table = _table(list(_parsed_lines(file, block, line)), file)
+        elif all(pa.types.is_string(kind) for kind in table.schema.types):
+            schema = table.schema
+        yield table
+
+
+def _parsed_by_arrow(block: bytes, schema: pa.Schema | None = None) -> pa.Table | None:
+    """The fast way, or None where it fails or would alter a value."""
+    if not block.lstrip().startswith(b"{"):
+        return None
+    try:
+        table = pyarrow.json.read_json(
+            pa.BufferReader(block),
+            pyarrow.json.ReadOptions(use_threads=False, block_size=len(block) + 1),
+            pyarrow.json.ParseOptions(explicit_schema=schema),
+        )
+        faithful = pa.schema({field.name: _undated(field.type) for field in table.schema})
+        if faithful != table.schema:
+            return _parsed_by_arrow(block, faithful)
+        if b"\\ud" in block or b"\\uD" in block:
+            table.validate(full=True)
+    except pa.ArrowException:
+        return None
+    too_wide = table.num_columns > MOST_COLUMNS
+    return None if too_wide or any(map(_is_unfaithful, table.columns)) else table
+
+
+def _undated(kind: pa.DataType) -> pa.DataType:
+    """Arrow takes "2020-01-02" for a time. It is the user's text, and stays so."""
+    if pa.types.is_struct(kind):
+        return pa.struct({field.name: _undated(field.type) for field in kind})
+    if pa.types.is_list(kind):
+        return pa.list_(_undated(kind.value_type))
+    return pa.string() if pa.types.is_timestamp(kind) else kind
+
+
+def _is_unfaithful(column: pa.ChunkedArray) -> bool:
+    """Whole numbers too long for a float, and `{}`, which Parquet cannot hold."""
+    if pa.types.is_struct(column.type):
+        return not column.type.num_fields or any(map(_is_unfaithful, column.flatten()))
+    if pa.types.is_list(column.type):
+        return _is_unfaithful(pc.list_flatten(column))
+    return pa.types.is_floating(column.type) and (pc.max(pc.abs(column)).as_py() or 0) >= 2**53
+
+
+def _parsed_lines(file: InputFile, block: bytes, first: int) -> Iterator[dict[str, Any]]:
+    for line, text in enumerate(block.split(b"\n"), first):
+        if text.strip():
+            try:
+                value = json.loads(text, strict=False)
+            except (ValueError, RecursionError) as error:
+                raise _broken(file, error, line) from None
+            yield _record(value, file, line)
+
+
+def _broken(file: InputFile, error: Exception, line: int) -> Exception:
+    cause = getattr(error, "msg", "too deep or too long").removesuffix(" at")
+    return file.error(f"this is not valid JSON ({cause}). Correct or remove the line.", line)
+
+
+def _record(value: Any, file: InputFile, line: int) -> dict[str, Any]:
+    if not isinstance(value, dict | str):
+        raise file.error('a record must be an object, such as {"text": "..."}.', line)
+    try:
+        as_json(value).encode()
+    except UnicodeEncodeError:
+        raise file.error(r"a \u escape is half of a character. Correct the line.", line) from None
+    return value if isinstance(value, dict) else {"text": value}
+
+
+def _stream(file: InputFile) -> Iterator[pa.Table]:
+    """Records laid out freely: in a list, or one after another."""
+    rows: list[dict[str, Any]] = []
+    size = 0
+    for line, length, value in _values(file):
+        rows += [_record(item, file, line) for item in _unwrapped(value)]
+        if (size := size + length) > BLOCK_BYTES:
+            yield _table(rows, file)
+            rows, size = [], 0
+    yield _table(rows, file)
+
+
+def _unwrapped(value: Any) -> list[Any]:
+    """Exports often wrap their records, as in {"data": [...]}."""
+    if isinstance(value, dict):
+        for key in ("data", "records", "rows", "items", "documents", "examples"):
+            if isinstance(value.get(key), list) and not {"text", "src"} & value.keys():
+                return list(value[key])
+    return [value]
+
+
+def _values(file: InputFile) -> Iterator[tuple[int, int, Any]]:
+    """Each item of the outer list, with its line and length, without holding the whole file."""
+    parser, utf8 = json.JSONDecoder(strict=False), codecs.getincrementaldecoder("utf-8")()
+    chunks = file.chunks()
+    text, at, line, in_list, more = "", 0, 1, False, True
+    while True:
+        start = _BETWEEN_RECORDS.match(text, at).end()  # type: ignore[union-attr]
+        line, at = line + text.count("\n", at, start), start
+        if text.startswith("]" if in_list else "[", at):
+            in_list, at = not in_list, at + 1
+            continue
+        if at == len(text) and not more and not in_list:
+            return
+        try:
+            value, end = parser.raw_decode(text, at)
+        except (ValueError, RecursionError) as error:
+            position = getattr(error, "pos", at)
+            cut_short = position > len(text) - 16 or "Unterminated" in str(error)
+            if not (more and cut_short):
+                raise _broken(file, error, line + text.count("\n", at, position)) from None
+            if len(text) - at > MOST_RECORD_BYTES:
+                raise file.too_large(line) from None
+            chunk = next(chunks, None)
+            more = chunk is not None
+            try:
+                text, at = text[at:] + utf8.decode(chunk or b"", final=not more), 0
+            except UnicodeDecodeError as bad:
+                lines = text.count("\n", at) + bad.object.count(b"\n", 0, bad.start)
+                raise file.undecodable(line + lines) from None
+            continue
+        yield line, end - at, value
+        line, at = line + text.count("\n", at, end), end
+
+
+def _table(rows: list[dict[str, Any]], file: InputFile) -> pa.Table:
+    names = dict.fromkeys(name for row in rows for name in row)
+    if len(names) > MOST_COLUMNS:
+        raise file.error(f"the records have over {MOST_COLUMNS:,} different keys, the limit.")
+    columns = {name: _column([row.get(name) for row in rows]) for name in names}
+    return pa.table(columns or {"text": pa.nulls(len(rows), pa.string())})
+
+
+def _column(values: list[Any]) -> Texts:
+    """The values in their common type or, where they have none, as text."""
+    if any(value is not None and not isinstance(value, str) for value in values):
+        alone = _parsed_by_arrow("\n".join(as_json({"": value}) for value in values).encode())
+        if alone is not None:
+            return alone.column(0)
+    return pa.array(list(map(as_string, values)), pa.string())
+
+
+def encode(table: pa.Table, ending: str, changed: Counter[str]) -> memoryview:
+    pieces: list[Texts | str] = []
+    for name in table.column_names:
+        pieces += [f"{', ' if pieces else '{'}{as_json(name)}: ", _encoded(table[name])]
+    return joined_bytes(*pieces, "}\n")
+
+
+def _encoded(column: pa.ChunkedArray) -> Texts | str:
+    if column.null_count == len(column):
+        return "null"
+    if pa.types.is_string(column.type):
+        content = text_buffers(column)[1].tobytes()
+        for character, escape in _ESCAPES.items():
+            raw = character.encode()
+            if raw[-1] in content and raw in content:
+                column = pc.replace_substring(column, character, escape)
+        return pc.binary_join_element_wise('"', column, '"', "").fill_null("null")
+    if pa.types.is_integer(column.type) or pa.types.is_boolean(column.type):
+        return column.cast(pa.string()).fill_null("null")
+    if pa.types.is_floating(column.type):
+        # JSON has no NaN or infinity; and a float that prints as 1 must read back as a float.
+        printed = pc.if_else(pc.is_finite(column), column.cast(pa.string()), None)
+        return pc.replace_substring_regex(printed, r"^(-?\d+)$", r"\1.0").fill_null("null")
+    return pa.array(list(map(as_json, column.to_pylist())), pa.string())

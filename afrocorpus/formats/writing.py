@@ -1,0 +1,172 @@
+"""A command's output: kept records, rejections beside them, the counts, and an atomic commit."""
+
+import glob
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from afrocorpus.corpus.batch import Batch
+from afrocorpus.corpus.manifest import Step
+from afrocorpus.corpus.records import SPLITS
+from afrocorpus.corpus.staging import Staging, check_replaceable, refuse_existing, staged
+from afrocorpus.corpus.store import CorpusWriter, tally
+from afrocorpus.corpus.summary import Summary
+from afrocorpus.errors import InputError
+from afrocorpus.formats.registry import WRITERS
+from afrocorpus.formats.sinks import FileName, Sink, StandardOutput, file_name, file_sink
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """What is making an output. `earlier` and `remarks` come from the inputs' manifests."""
+
+    step: Step
+    input_paths: list[Path] = field(default_factory=list)
+    earlier: list[dict[str, Any]] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
+
+    @property
+    def steps(self) -> list[dict[str, Any]]:
+        return [*self.earlier, self.step.as_dict()]
+
+
+@dataclass
+class Destination:
+    """`remarks` are sentences for the card, such as that some text is model-written."""
+
+    summary: Summary
+    kept: Sink
+    rejected: Sink | None
+    staging: Staging | None
+    remarks: list[str]
+
+    def write(self, batch: Batch) -> None:
+        self.summary.read += batch.read
+        self.summary.written += len(batch.records)
+        for what, count in batch.changes:
+            self.summary.changed[what] += count
+        if len(batch.records):
+            self.kept.write(batch.records)
+        for table in filter(len, batch.rejected):
+            self.summary.rejected.update(tally(table["reason"]))  # type: ignore[arg-type]
+            if self.rejected:
+                self.rejected.write(table)
+
+
+@contextmanager
+def writing(
+    output: Path,
+    provenance: Provenance,
+    summary: Summary,
+    *,
+    overwrite: bool = False,
+    extending: tuple[str, ...] | None = None,
+) -> Iterator[Destination]:
+    """With `extending`, the same step may replace its output, those options aside."""
+    summary.output = str(output)
+    if str(output) == "-":
+        destination = Destination(summary, StandardOutput(), None, None, [])
+        yield destination
+        destination.kept.finish()
+        if not summary.written:
+            raise _nothing_kept(summary, None)
+        return
+
+    output = named_path(output)
+    name = file_name(output)
+    rejections = _rejections_path(output, name)
+    with staged(output) as staging, ExitStack() as closing:
+        # A file has no manifest to say what made it, but its unfinished work does.
+        continuing = extending is not None and name is not None and staging.state.is_dir()
+        earlier = _files_named(output, name)
+        for path in (*earlier, rejections):
+            check_replaceable(path, as_folder=name is None, inputs=provenance.input_paths)
+        for path in () if overwrite or continuing else earlier:
+            refuse_existing(path, provenance.step, extending)
+
+        remarks = list(provenance.remarks)
+        sinks: list[Sink] = []
+        for path in (output, rejections):
+            if part := file_name(path):
+                sink = file_sink(staging.folder.parent, part, staging.scratch, summary.changed)
+            else:
+                sink = CorpusWriter(staging.new(path.name), provenance.steps, remarks)
+            closing.callback(_close_quietly, sink)
+            sinks.append(sink)
+        kept, rejected = sinks
+        yield Destination(summary, kept, rejected, staging, remarks)
+
+        rejected.finish()
+        if not summary.written:
+            # An earlier output keeps its own rejections.
+            shown = summary.rejected and not any(path.exists() for path in earlier)
+            if shown:
+                staging.commit(only=rejections.name)
+            raise _nothing_kept(summary, rejections if shown else None)
+        kept.finish()
+        built = {path.name for path in staging.folder.parent.iterdir()}
+        for path in (
+            output.with_name(new) for new in built - {p.name for p in (*earlier, rejections)}
+        ):
+            check_replaceable(path, as_folder=False, inputs=provenance.input_paths)
+            if not overwrite:
+                refuse_existing(path, provenance.step)
+        staging.commit()
+        if output.name not in built:
+            summary.output = ", ".join(
+                str(output.with_name(n)) for n in sorted(built - {rejections.name})
+            )
+        for stale in earlier:
+            if stale.name not in built:
+                stale.unlink(missing_ok=True)
+
+
+def named_path(output: Path) -> Path:
+    """A path whose last part is a name, which `.` and `..` are not."""
+    output = output.expanduser()
+    if output.name in ("", "..") or output.is_symlink():
+        output = output.resolve()
+    if output.exists() and output.samefile(Path.cwd()):
+        raise InputError("The output cannot be the current folder. Give -o a new name.")
+    return output
+
+
+def _files_named(output: Path, name: FileName | None) -> list[Path]:
+    """What an earlier run with this -o would have written."""
+    if name is None or name.format.holds_split:
+        return [output]
+    return [output.with_name(str(name.part(split))) for split in (None, *SPLITS)]
+
+
+def _rejections_path(output: Path, name: FileName | None) -> Path:
+    if name is None:
+        return output.with_name(f"{output.name}.rejected")
+    usual = output.with_name(f"{name.stem}.rejected.jsonl")
+    own = output.with_name(f"{output.name}.rejected.jsonl")
+    # pairs.tsv must not take the place of what pairs.jsonl rejected.
+    siblings = (
+        path
+        for path in output.parent.glob(f"{glob.escape(name.stem)}.*")
+        if path.name not in {p.name for p in _files_named(output, name)}
+        and ".rejected." not in path.name
+        and set(path.suffixes) & WRITERS.keys()
+        and not path.with_name(f"{path.name}.rejected.jsonl").exists()
+        and path.is_file()
+    )
+    return own if own.exists() or (usual.exists() and any(siblings)) else usual
+
+
+def _close_quietly(sink: Sink) -> None:
+    """After a failure such as a full disk, closing may fail too, and must not hide the cause."""
+    with suppress(OSError):
+        sink.close()
+
+
+def _nothing_kept(summary: Summary, rejections: Path | None) -> InputError:
+    causes = ", ".join(f"{count:,} by {rule}" for rule, count in summary.rejected.most_common(3))
+    if not causes:
+        return InputError("The input gave no records, so nothing was written.")
+    where = f" See {rejections}." if rejections else ""
+    return InputError(f"Nothing was kept, so nothing was written. Rejected: {causes}.{where}")
