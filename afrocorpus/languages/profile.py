@@ -7,8 +7,8 @@ Range = tuple[float, float]
 
 ANY_LETTER = "*"
 # What `text.measures` measures. A sentence is too short for the rest to say anything.
-MEASURES = ("mean_word_length", "symbol_share", "digit_share", "foreign_letter_share")
-DOCUMENT_MEASURES = (*MEASURES, "stop_word_share", "repeated_word_share")
+MEASURES = ("mean_word_length", "symbol_share", "digit_share", "foreign_script_share")
+DOCUMENT_MEASURES = (*MEASURES, "stop_word_share")
 TYPICAL = (*DOCUMENT_MEASURES, "mark_share")
 
 
@@ -32,7 +32,6 @@ class Profile:
     sentence_marks: tuple[str, ...] = ()
     abbreviations: tuple[str, ...] = ()
     final_abbreviations: tuple[str, ...] = ()
-    name_prefixes: tuple[str, ...] = ()
     quotatives: tuple[str, ...] = ()
 
     repairs: Replacements = ()

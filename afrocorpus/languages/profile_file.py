@@ -59,7 +59,7 @@ def _signs(example: str, comment: str) -> _Field:
 
 
 def _replacements(comment: str) -> _Field:
-    expected = 'a table that gives one character its replacement, such as "ε" = "ɛ"'
+    expected = 'a table that gives one letter without marks, or one mark, its replacement, such as "ε" = "ɛ"'
     return _Field(dict, _is_replacement, expected, comment)
 
 
@@ -78,14 +78,15 @@ _FIELDS = {
     ),
     "sources": _Field(list, lambda value: isinstance(value, str), "a list of texts in quotes"),
     "alphabet": _words('["a", "ɓ"]', "Letters and marks, without capitals."),
-    "apostrophe_before": _words('["y"]', "A word may begin with ' before these letters (* is any)."),
+    "apostrophe_before": _words(
+        '["y"]', "A word may begin with ' before these letters (* is any)."
+    ),
     "apostrophe_after": _words('["o"]', "A word may end with ' after these letters (* is any)."),
     "click_signs": _signs('["!", "|"]', "Signs that are typed for letters."),
     "stop_words": _words('["na", "ya"]', "The commonest words."),
     "sentence_marks": _signs('["።"]', "These end a sentence."),
     "abbreviations": _words('["Dkt."]', "No sentence ends at these."),
     "final_abbreviations": _words('["n.k."]', "A sentence ends at these if a capital follows."),
-    "name_prefixes": _words('["u", "ama"]', "A sentence may begin with these before a capital."),
     "quotatives": _words('["አለ"]', "After a closing quote, these carry the sentence on."),
     "repairs": _replacements("Look-alikes, and the letters that were meant."),
     "key_folds": _replacements("Equal when texts are compared; stored text keeps both."),
@@ -130,7 +131,7 @@ def checked_field(name: str, value: Any, path: Path) -> Any:
             raise InputError(f"{path}: {key} is inside [{name}]. Move it above the first table.")
         if field.keys and key not in field.keys:
             raise InputError(f"{path}: {name} has no {key!r}. {suggestion(key, field.keys)}")
-        is_character = _is_letters(key) and len(unicodedata.normalize("NFC", key)) == 1
+        is_character = _is_letters(key) and len(unicodedata.normalize("NFD", key).casefold()) == 1
         if not field.is_valid(item) or not (field.keys or is_character):
             raise InputError(f"{path}: {name} must be {field.expected}, not {key!r} = {item!r}.")
     return tuple(
@@ -143,7 +144,9 @@ def profile_text(profile: Profile) -> str:
     """The TOML of a profile. Empty fields are written too, to show what may be filled in."""
     lines = [f"format = {FORMAT}"]
     if profile.is_generic:
-        lines.insert(0, "# Not learnt from text: the rest is generic. `afrocorpus learn` fills it in.")
+        lines.insert(
+            0, "# Not learnt from text: the rest is generic. `afrocorpus learn` fills it in."
+        )
     for name, field in _FIELDS.items():
         value = getattr(profile, name)
         if field.comment:

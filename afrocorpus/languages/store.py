@@ -72,12 +72,10 @@ def save_profile(profile: Profile, directory: Path) -> Path:
 
 def _file_names(code: str) -> list[str]:
     """The profiles that may serve a code, best first: `swh` may use that of `swa`, and back."""
-    base, _, script = code.partition("_")
+    base, separator, script = code.partition("_")
     relatives = dict.fromkeys([base, main_code(base), registry.main_member(base) or base])
-    language = registry.by_code(base)
-    usual = language.scripts[0] if language and language.scripts else "Latn"
-    endings = [f"_{script}"] if script and script != usual else [f"_{usual}", ""]
-    return [code, *(relative + ending for relative in relatives for ending in endings)]
+    # Limits learnt in one script would reject another, so `gof` and `gof_Latn` share nothing.
+    return [relative + separator + script for relative in relatives]
 
 
 def _overlay(profile: Profile, fields: dict[str, Any]) -> Profile:
@@ -98,7 +96,9 @@ def _bundled_fields(name: str) -> dict[str, Any]:
 def _read_folder(directory: Path) -> dict[str, dict[str, Any]]:
     """Read each file at once, so that a mistake stops a command before it starts its work."""
     if not directory.is_dir():
-        raise InputError(f"{directory} is not a folder. --profiles takes a folder of CODE.toml files.")
+        raise InputError(
+            f"{directory} is not a folder. --profiles takes a folder of CODE.toml files."
+        )
     paths: dict[str, Path] = {}
     for path in sorted(directory.iterdir()):
         if path.suffix.lower() != ".toml" or path.name.startswith("."):

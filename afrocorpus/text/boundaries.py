@@ -24,7 +24,6 @@ from afrocorpus.text.sentence_rules import (
     FINAL,
     HALF_MARK,
     LINE_BREAK,
-    NAME_PREFIX,
     OPENER,
     QUOTATIVE,
     QUOTE,
@@ -38,6 +37,7 @@ from afrocorpus.text.sentence_rules import (
 
 # No rule looks further than this many bytes, so that the time is linear whatever the text.
 _REACH = 96
+_MAX_PREFIX = 5
 _STOP, _COLON, _COMMA, _SEMICOLON, _HYPHEN, _SLASH, _AT, _BLANK, _W = map(ord, ".:,;-/@ w")
 _QUESTION, _EXCLAMATION, _ELLIPSIS, _RIGHT_QUOTE, _DOUBLE_QUOTE = map(ord, '?!…’"')
 _VOWELS = sum(1 << ord(vowel) - ord("a") for vowel in "aeiouy")
@@ -171,7 +171,7 @@ def _word_after(data: Bytes, start: int, end: int, rules: SentenceRules) -> tupl
         return _CASELESS, lists
     if point == _HYPHEN and position + 1 < end:
         point = read_character(data, position + 1)[0]
-    return _NAME if lists & NAME_PREFIX and classes[point] & UPPER else _SMALL, lists
+    return _NAME if letters <= _MAX_PREFIX and classes[point] & UPPER else _SMALL, lists
 
 
 @inlined

@@ -38,7 +38,8 @@ _KIND_EXCEPTIONS = {
     DECIMAL_SIGN: ".,",
     LETTER: "˗꞉꞊",  # Tone letters of West African orthographies.
 }
-_COMMON_FOLDS = {"'": "’‘ʼʻ`´′ʹꞌ‛", '"': "“”„‟«»″", "-": "‐‑‒–—―−", ". . .": "…"}
+APOSTROPHES = "'’‘ʼʻ`´′ʹꞌ‛"
+_COMMON_FOLDS = {"'": APOSTROPHES, '"': "“”„‟«»″", "-": "‐‑‒–—―−", ". . .": "…"}
 
 
 class Characters(NamedTuple):
@@ -70,7 +71,9 @@ def _characters(
     for flag, letters in ((TAKES_APOSTROPHE_BEFORE, before), (TAKES_APOSTROPHE_AFTER, after)):
         listed = [ord(fold_case(letter)[0]) for letter in letters]
         kinds[is_letter if ANY_LETTER in letters else listed] |= flag
-    return Characters(kinds[first] | _cases(), starts, folded)
+    classes = kinds[first] | _cases()
+    classes[ord("…")] = PUNCTUATION
+    return Characters(classes, starts, folded)
 
 
 def fold_case(text: str) -> str:
@@ -80,7 +83,7 @@ def fold_case(text: str) -> str:
 
 
 @cache
-def _all_characters() -> str:
+def all_characters() -> str:
     """Each character and then a NUL. Those that cannot take part stand as an invisible one."""
     points = np.zeros((TABLE_SIZE, 2), "<u4")
     points[:, 0] = np.arange(TABLE_SIZE)
@@ -90,7 +93,7 @@ def _all_characters() -> str:
 
 @cache
 def _commonly_folded() -> str:
-    text = fold_case(_all_characters())
+    text = fold_case(all_characters())
     for form, variants in _COMMON_FOLDS.items():
         for variant in variants:
             text = text.replace(variant, form)
@@ -104,7 +107,10 @@ def _folded_forms(folds: Replacements) -> tuple[NDArray[np.uint32], NDArray[np.u
     for variant, form in folds:
         text = text.replace(fold_case(variant), fold_case(form))
     points = np.frombuffer(f"\0{text}".encode("utf-32-le"), "<u4")
-    first = points[np.flatnonzero(points == 0)[:-1] + 1]
+    firsts = np.flatnonzero(points == 0)[:-1] + 1
+    # A letter that folds to an apostrophe and more, as Hausa ƴ does to 'y, is still a letter.
+    firsts += (points[firsts] == ord("'")) & (points.take(firsts + 1, mode="clip") != 0)
+    first = points[firsts]
     folded = np.frombuffer(text.encode(), np.uint8)
     starts = np.append(0, np.flatnonzero(folded == 0) + 1).astype(np.uint32)
     return np.where(first < TABLE_SIZE, first, _A_CASELESS_LETTER), starts, folded
@@ -112,7 +118,7 @@ def _folded_forms(folds: Replacements) -> tuple[NDArray[np.uint32], NDArray[np.u
 
 @cache
 def _categories() -> NDArray[np.bytes_]:
-    names = "".join(map(unicodedata.category, _all_characters()[::2]))
+    names = "".join(map(unicodedata.category, all_characters()[::2]))
     return np.frombuffer(names.encode(), "S2")
 
 

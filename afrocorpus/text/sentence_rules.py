@@ -33,9 +33,7 @@ _ROLES = {
 }
 # The lists that a word is on. TITLE and FINAL are abbreviations, and the next bit up from each
 # says that it is one only with a capital, as Swahili `Bi.` is.
-TITLE, CAPITAL_TITLE, FINAL, CAPITAL_FINAL, STOP_WORD, NAME_PREFIX, QUOTATIVE = (
-    1 << bit for bit in range(7)
-)
+TITLE, CAPITAL_TITLE, FINAL, CAPITAL_FINAL, STOP_WORD, QUOTATIVE = 1, 2, 4, 8, 16, 32
 
 
 class SentenceRules(NamedTuple):
@@ -68,7 +66,6 @@ def sentence_rules(profile: Profile) -> SentenceRules:
         *((word, TITLE << word[0].isupper()) for word in profile.abbreviations),
         *((word, FINAL << word[0].isupper()) for word in profile.final_abbreviations),
         *((word, STOP_WORD) for word in profile.stop_words),
-        *((word, NAME_PREFIX) for word in profile.name_prefixes),
         *((word, QUOTATIVE) for word in profile.quotatives),
     ]
     words = pa.array([word.removesuffix(".") for word, _ in listed], pa.string())
