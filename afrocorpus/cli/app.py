@@ -58,9 +58,15 @@ def _start_arrow_without_pandas(arguments: list[str]) -> None:
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         import pyarrow as pa
 
-        sys.modules["pandas"] = None  # type: ignore[assignment]
+        sys.meta_path.insert(0, _NoPandas())
         pa.array([])
-        del sys.modules["pandas"]
+        del sys.meta_path[0]
+
+
+class _NoPandas:
+    def find_spec(self, name: str, *_: Any) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError(name)
 
 
 def _app(chosen: str) -> typer.Typer:

@@ -169,8 +169,7 @@ class InputFile:
 
     def line_blocks(self) -> Iterator[tuple[int, bytes]]:
         """Valid UTF-8 in blocks of whole lines, each with the number of its first line."""
-        line = 1
-        for block in self._whole_lines(lambda: line):
+        for line, block in self._whole_lines():
             try:
                 pa.array([block], pa.binary()).cast(pa.string())
             except pa.ArrowInvalid:
@@ -178,11 +177,10 @@ class InputFile:
                 bad = next(n for n, raw in lines if raw.decode(errors="ignore").encode() != raw)
                 raise self.undecodable(bad) from None
             yield line, block
-            line += int(np.count_nonzero(np.frombuffer(block, np.uint8) == 10))
 
-    def _whole_lines(self, line: Callable[[], int]) -> Iterator[bytes]:
+    def _whole_lines(self) -> Iterator[tuple[int, bytes]]:
         pending: list[bytes | memoryview] = []
-        ends_with_cr = None
+        line, ends_with_cr = 1, None
         for chunk in self.chunks():
             # Spreadsheets on a Mac still end lines with a bare CR. Beside an LF it is text.
             if ends_with_cr is None:
@@ -192,13 +190,14 @@ class InputFile:
             cut = chunk.rfind(b"\n") + 1
             first_line = chunk.find(b"\n") if cut else len(chunk)
             if sum(map(len, pending)) + first_line > MOST_RECORD_BYTES:
-                raise self.too_large(line())
+                raise self.too_large(line)
             if cut:
-                yield b"".join([*pending, memoryview(chunk)[:cut]])
+                yield line, b"".join([*pending, memoryview(chunk)[:cut]])
+                line += int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == 10))
                 pending = []
             pending.append(chunk[cut:])
         if rest := b"".join(pending):
-            yield rest + b"\n"
+            yield line, rest + b"\n"
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """Numbered lines without their ends, for formats that must be parsed line by line."""

@@ -45,12 +45,12 @@ def file_name(output: Path) -> FileName | None:
     compression = output.suffix if output.suffix.lower() in COMPRESSIONS else ""
     plain = output.with_suffix("") if compression else output
     ending = plain.suffix.lower()
-    if ending in WRITERS and (WRITERS[ending].compressible or not compression):
-        if compression.lower() in ("", ".gz", ".zst"):
+    if ending in WRITERS:
+        allowed = ("", ".gz", ".zst") if WRITERS[ending].compressible else ("",)
+        if compression.lower() in allowed:
             return FileName(plain.stem, plain.suffix, compression)
-    elif not compression and ending not in _OTHER_FORMATS:
-        if not any(ending in form.endings for form in READERS):
-            return None
+    elif not (compression or ending in _OTHER_FORMATS or any(ending in f.endings for f in READERS)):
+        return None
     raise InputError(
         f"afrocorpus does not write {ending}{compression} files. Use {', '.join(WRITERS)} (text "
         "formats also with .gz or .zst), or a name with no ending for a corpus folder."
