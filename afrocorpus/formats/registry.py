@@ -30,6 +30,17 @@ PLAIN_TEXT = Format("text", (".txt", ".text"))
 
 # The first row that fits wins, so rows that look at the content come first.
 READERS = (
+    Format("bibles.usfm", (".usfm", ".sfm", ".ptx"), scripture=True),
+    Format("bibles.usx", (".usx",), scripture=True),
+    Format("bibles.usfx", (".usfx",), scripture=True),
+    Format("bibles.osis", (".osis",), scripture=True),
+    *(
+        Format(f"bibles.{module}", (".xml",), shares_ending=True, scripture=True)
+        for module in ("usx", "usfx", "osis", "zefania", "ces")
+    ),
+    Format("bibles.chapter_pages", (".htm", ".html"), shares_ending=True, scripture=True),
+    Format("bibles.usfm", (".txt",), shares_ending=True, scripture=True),
+    Format("bibles.tabbed", (".tsv", ".tab", ".csv", ".txt"), shares_ending=True, scripture=True),
     Format("bibles.verse_per_line", (".txt",), shares_ending=True, scripture=True),
     PLAIN_TEXT,
     Format("jsonl", (".jsonl", ".ndjson", ".json")),
