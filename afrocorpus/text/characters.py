@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from afrocorpus.languages import Profile
 from afrocorpus.languages.profile import ANY_LETTER, Replacements
 from afrocorpus.text.buffers import Bytes
-from afrocorpus.text.compiling import inlined
+from afrocorpus.text.compiling import kernel
 
 # The low bits of a class are its kind. The three from APOSTROPHE may be part of a word.
 SPACE, INVISIBLE, PUNCTUATION, SYMBOL, APOSTROPHE, DECIMAL_SIGN, CLICK_SIGN = range(7)
@@ -145,13 +145,13 @@ def _cases() -> Bytes:
     return (upper * UPPER + in_category("Ll") * LOWER).astype(np.uint8)
 
 
-@inlined
+@kernel
 def byte_at(data: Bytes, position: int) -> int:
     # An unsigned index spares numba's test for a negative one, in the hottest loops.
     return np.int64(data[np.uint64(position)])  # type: ignore[return-value]
 
 
-@inlined
+@kernel
 def read_character(data: Bytes, position: int) -> tuple[int, int]:
     """The table index of the character at `position` in valid UTF-8, and where the next starts."""
     first = byte_at(data, position)
@@ -169,7 +169,7 @@ def read_character(data: Bytes, position: int) -> tuple[int, int]:
     return point, position + 4
 
 
-@inlined
+@kernel
 def previous_start(data: Bytes, position: int) -> int:
     """Where the character before `position` starts."""
     position -= 1

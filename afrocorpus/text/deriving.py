@@ -35,7 +35,8 @@ _LETTERS = r"\p{L}\p{M}"
 # A short word, without a prefix such as the u of uMnu., then its full stop and what follows.
 _SHORT_WORD = regex.compile(
     rf"(?<![{_LETTERS}\d.'’/@])(?:\p{{Ll}}{{1,4}}(?=\p{{Lu}}\p{{Ll}}))?"
-    rf"((?:[{_LETTERS}]{{1,2}}[./]){{0,3}}[{_LETTERS}]{{1,5}})(?![{_LETTERS}\d'’])(\.(?: ?[^\s.])?)?"
+    rf"((?:[{_LETTERS}]{{1,2}}[./]){{0,3}}[{_LETTERS}]{{1,5}})"
+    rf"(?![{_LETTERS}\d'’])(\.(?: ?[^\s.])?)?"
 )
 
 

@@ -21,6 +21,7 @@ from afrocorpus.text.characters import (
     INVISIBLE,
     KIND,
     MARK,
+    PUNCTUATION,
     SPACE,
     TABLE_SIZE,
     Characters,
@@ -30,7 +31,7 @@ from afrocorpus.text.characters import (
     previous_start,
     read_character,
 )
-from afrocorpus.text.compiling import inlined, kernel
+from afrocorpus.text.compiling import kernel
 from afrocorpus.text.hashing import Hashes, hash_spans
 from afrocorpus.text.words import sign_is_in_word
 
@@ -119,51 +120,45 @@ def _write_keys(
                 continue
             point, following = read_character(data, position)
             kind = byte_at(classes, point) & KIND
-            if kind < DIGIT:
+            in_word = kind >= DIGIT or (kind == MARK and not spaced)
+            if not in_word:
                 if kind == INVISIBLE:
                     position = following
                     continue
-                if (point in (_WORD_SPACE, _COLON)) and following < end:
+                if APOSTROPHE <= kind < MARK:
+                    in_word = sign_is_in_word(data, start, end, position, classes)
+                elif point in (_WORD_SPACE, _COLON) and following < end:
                     second, after_pair = read_character(data, following)
                     if second in (_WORD_SPACE, _COLON):
-                        point, following, kind = _ETHIOPIC_STOP, after_pair, INVISIBLE
-                if kind == MARK:
-                    in_word = not spaced
-                else:
-                    in_word = kind >= APOSTROPHE and sign_is_in_word(
-                        data, start, end, position, classes
-                    )
-                if not in_word:
-                    keys[size] = _BLANK
-                    size += not spaced
-                    spaced, position = True, following
-                    if with_signs and kind != SPACE:
-                        size -= kind == MARK and size == after_sign  # As in ≠, decomposed.
-                        size = _append(point, kind, starts, folded, combining, keys, size)
-                        keys[size] = _BLANK
-                        size = after_sign = size + 1
+                        point, following, kind = _ETHIOPIC_STOP, after_pair, PUNCTUATION
+            position = following
+            if not in_word:
+                keys[size] = _BLANK
+                size += not spaced
+                spaced = True
+                if kind == SPACE or not with_signs:
                     continue
-            size = _append(point, kind, starts, folded, combining, keys, size)
-            spaced, position = False, following
+                size -= kind == MARK and size == after_sign  # As in ≠, decomposed.
+            source = byte_at(starts, point)
+            length = byte_at(starts, point + 1) - source - 1
+            # Most forms are short, and a copy of fixed size is much the faster.
+            for index in range(4):
+                keys[np.uint64(size + index)] = byte_at(folded, source + index)
+            for index in range(4, length):
+                keys[np.uint64(size + index)] = byte_at(folded, source + index)
+            if kind == MARK:
+                _order_marks(keys, size, size + length, combining)
+            size += length
+            spaced = not in_word
+            if spaced:
+                keys[size] = _BLANK
+                size = after_sign = size + 1
         if size == ends[row] and not with_signs:
             with_signs = True
             continue
         ends[row + 1] = size - (spaced and size > ends[row])
         row, with_signs = row + 1, punctuation
     return ends
-
-
-@inlined
-def _append(
-    point: int, kind: int, starts: Bytes, folded: Bytes, combining: Bytes, keys: Bytes, size: int
-) -> int:
-    first = size
-    for source in range(byte_at(starts, point), byte_at(starts, point + 1) - 1):
-        keys[np.uint64(size)] = byte_at(folded, source)
-        size += 1
-    if kind == MARK:
-        _order_marks(keys, first, size, combining)
-    return size
 
 
 @kernel

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from afrocorpus.languages import Profile
 from afrocorpus.text.boundaries import sentence_end
@@ -16,31 +17,30 @@ from afrocorpus.text.sentence_rules import (
 )
 from afrocorpus.text.wrapping import unwrap
 
+Ends = NDArray[np.int32]
+
 
 def split_sentences(texts: Texts, profile: Profile) -> pa.ListArray:
     """The sentences of each text, each on one line; none for a null or blank text.
 
     A line break ends a sentence unless it only wraps a paragraph.
     """
-    offsets, data = text_buffers(texts)
     rules = sentence_rules(profile)
-    if (data == ord("\n")).any() or (data == ord("\r")).any():
-        offsets, data = unwrap(offsets, data, rules.table.classes, rules.roles)
-        data.flags.writeable = False
+    offsets, data = unwrap(*text_buffers(texts), rules)
     # Room for the worst case, a sentence a byte, costs nothing until it is written to.
     ends, sentences = np.empty(len(data) + 1, np.int32), np.empty(len(data), np.uint8)
-    rows = _split(offsets, data, rules, ends, sentences)
+    rows = np.empty(len(offsets), np.int32)
+    _split(offsets, data, rules, rows, ends, sentences)
     ends = ends[: rows[-1] + 1]
     return pa.ListArray.from_arrays(rows, string_array(ends, sentences[: ends[-1]]))
 
 
 @kernel
 def _split(
-    offsets: Offsets, data: Bytes, rules: SentenceRules, ends: Offsets, sentences: Bytes
-) -> Offsets:
-    """Copy out the sentences, and return their running count at each text."""
+    offsets: Offsets, data: Bytes, rules: SentenceRules, rows: Ends, ends: Ends, sentences: Bytes
+) -> None:
+    """Copy out the sentences, and note in `rows` their running count at each text."""
     classes, roles, stops_scan = rules.table.classes, rules.roles, rules.stops_scan
-    rows = np.empty(len(offsets), np.int32)
     rows[0] = ends[0] = count = 0
     for row in range(len(offsets) - 1):
         start, end = offsets[row], offsets[row + 1]
@@ -74,4 +74,3 @@ def _split(
             ends[count + 1] = ends[count] + stop - start
             start, count = position, count + 1
         rows[row + 1] = count
-    return rows

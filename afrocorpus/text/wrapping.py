@@ -13,7 +13,15 @@ from afrocorpus.text.characters import (
     read_character,
 )
 from afrocorpus.text.compiling import kernel
-from afrocorpus.text.sentence_rules import BULLET, CLOSER, SENTENCE_MARK, SOFT_LINE_BREAK
+from afrocorpus.text.sentence_rules import (
+    BULLET,
+    CLOSER,
+    HALF_MARK,
+    QUOTE,
+    SENTENCE_MARK,
+    SOFT_LINE_BREAK,
+    SentenceRules,
+)
 
 # In characters. Longer lines are whole paragraphs, and shorter ones are lists or verse.
 _MAX_WIDTH, _MIN_WIDTH = 160, 36
@@ -24,13 +32,29 @@ _LF, _CR, _BLANK, _HYPHEN, _STOP, _BRACKET = map(ord, "\n\r -.)")
 _START, _END, _WIDTH, _FIRST_WORD, _OPENS_LOWER, _IS_ITEM, _HAS_MARK, _ENDS_IN_MARK = range(8)
 
 
-@kernel
-def unwrap(offsets: Offsets, data: Bytes, classes: Bytes, roles: Bytes) -> tuple[Offsets, Bytes]:
+def unwrap(offsets: Offsets, data: Bytes, rules: SentenceRules) -> tuple[Offsets, Bytes]:
     """The texts with one paragraph a line, so that each line break left ends a sentence."""
-    ends = np.empty(len(offsets), np.int64)
-    unwrapped = np.empty(len(data) + len(offsets), np.uint8)
-    lines = np.empty((len(data) // 2 + 2, 8), np.int32)
-    ends[0] = size = 0
+    breaks = np.count_nonzero(data <= _CR)
+    if not breaks:
+        return offsets, data
+    ends, unwrapped = np.zeros_like(offsets), np.empty(len(data) + len(offsets), np.uint8)
+    lines = np.empty((breaks + 1, _ENDS_IN_MARK + 1), np.int64)
+    _unwrap(offsets, data, rules.table.classes, rules.roles, lines, ends, unwrapped)
+    unwrapped.flags.writeable = False
+    return ends, unwrapped[: ends[-1]]
+
+
+@kernel
+def _unwrap(
+    offsets: Offsets,
+    data: Bytes,
+    classes: Bytes,
+    roles: Bytes,
+    lines: Offsets,
+    ends: Offsets,
+    unwrapped: Bytes,
+) -> None:
+    size = ends[0]
     for row in range(len(offsets) - 1):
         position, end, count = offsets[row], offsets[row + 1], 0
         while position < end:
@@ -41,7 +65,6 @@ def unwrap(offsets: Offsets, data: Bytes, classes: Bytes, roles: Bytes) -> tuple
                 size = _write_block(data, lines[:count], unwrapped, size)
                 count = 0
         ends[row + 1] = size
-    return ends, unwrapped[:size]
 
 
 @kernel
@@ -49,15 +72,15 @@ def _describe_line(
     data: Bytes, position: int, end: int, classes: Bytes, roles: Bytes, line: Offsets
 ) -> int:
     """Fill in `line`, leaving out the white space at its ends. Returns where the next starts."""
-    for field in range(8):
+    for field in range(len(line)):
         line[field] = 0
-    width, number = 0, True
+    width, number, previous_role = 0, True, 0
     while position < end:
         point, following = read_character(data, position)
         kind, role = classes[point] & KIND, roles[point]
         if role == SOFT_LINE_BREAK:
             return following + (point == _CR and following < end and data[following] == _LF)
-        if kind != SPACE or role == SENTENCE_MARK:
+        if kind != SPACE or role == HALF_MARK:
             if width == 0:
                 line[_START] = position
                 line[_OPENS_LOWER] = classes[point] & LOWER
@@ -69,12 +92,13 @@ def _describe_line(
                 if number and 0 < width < 3 and point in (_STOP, _BRACKET):
                     line[_IS_ITEM] = following == end or data[following] == _BLANK
                 number &= kind == DIGIT
-            if role != CLOSER:
-                line[_ENDS_IN_MARK] = role == SENTENCE_MARK
-                line[_HAS_MARK] |= role == SENTENCE_MARK
+            if role != CLOSER and role != QUOTE:
+                is_mark = role == SENTENCE_MARK or role == previous_role == HALF_MARK
+                line[_ENDS_IN_MARK] = is_mark
+                line[_HAS_MARK] |= is_mark
             line[_END], line[_WIDTH] = following, width + 1
         width += width > 0 or line[_WIDTH] > 0
-        position = following
+        position, previous_role = following, role
         if width > _MAX_WIDTH:
             while position < end and byte_at(data, position) not in (_LF, _CR):
                 position += 1
