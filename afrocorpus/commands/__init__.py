@@ -8,10 +8,16 @@ if TYPE_CHECKING:
 
 # In the order of the path from the web to a model.
 COMMANDS = {
+    "crawl": "Collect text from sites, files, eBible and the Hugging Face Hub.",
     "convert": "Read any supported files and write them in another format.",
     "clean": "Repair text and filter records.",
     "dedupe": "Remove duplicate records.",
     "split": "Divide records into train, dev and test, with no leak between them.",
+    "tokenizer": "Train a tokenizer that loses no text.",
+    "build-instruct": "Turn sentence pairs into translation instructions.",
+    "train": "Train a language model on documents or instructions.",
+    "evaluate": "Measure a model's bits per character, by language.",
+    "predict": "Continue a text, or follow an instruction.",
     "run": "Run a recipe: several commands in a row, skipping those already done.",
 }
 

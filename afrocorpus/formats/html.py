@@ -2,18 +2,26 @@
 
 import codecs
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+import pyarrow as pa
 from lxml import etree
 
+from afrocorpus.formats.files import InputFile, ReadOptions
 from afrocorpus.formats.webpage.blocks import Block, Element, cut_blocks
-from afrocorpus.formats.webpage.body import choose_body
+from afrocorpus.formats.webpage.body import choose_body, whole_body
 from afrocorpus.formats.webpage.metadata import Metadata
 
 _META_CHARSET = re.compile(rb"<meta[^<>]{0,200}?charset\s*=\s*[\"']?([\w-]+)", re.IGNORECASE)
 # Browsers read on after these; libxml2 does not.
 _EARLY_END = re.compile(rb"</(?:html|body|HTML|BODY)\s*>")
+_STRINGS = ("text", "title", "date", "url", "license", "category")
+_SCHEMA = pa.schema(
+    dict.fromkeys(_STRINGS, pa.string())
+    | {"translations": pa.list_(pa.string()), "_reason": pa.string()}
+)
 
 
 @dataclass(frozen=True)
@@ -38,13 +46,26 @@ class Article:
 
     def record(self) -> dict[str, Any]:
         """The columns of a document."""
-        names = ("text", "title", "date", "url", "license", "category", "translations")
-        return {name: getattr(self, name) for name in names}
+        return {name: getattr(self, name) for name in (*_STRINGS, "translations")}
 
 
 def extract_article(data: bytes, url: str | None = None, charset: str | None = None) -> Article:
     """The article of a page. `charset` is that of the HTTP header. No text gives an empty one."""
     return article_of(Metadata(parse_html(data, charset), url))
+
+
+def read(file: InputFile, options: ReadOptions) -> Iterator[pa.Table]:
+    """A saved page is one document. --encoding is for a page that is not UTF-8."""
+    charset = None if file.encoding == "utf-8" else file.encoding
+    article = extract_article(file.read_bytes(), charset=charset)
+    reason = "no_article" if article.is_listing else None
+    yield pa.Table.from_pylist([article.record() | {"_reason": reason}], _SCHEMA)
+
+
+def fragment_paragraphs(markup: str) -> list[str]:
+    """The paragraphs of markup that is all article, as a site's API gives it."""
+    blocks, boxes = cut_blocks(parse_html(markup.encode(errors="ignore")))
+    return [block.text for block in whole_body(blocks, boxes)]
 
 
 def parse_html(data: bytes, charset: str | None = None) -> Element:

@@ -43,6 +43,7 @@ READERS = (
     Format("bibles.tabbed", (".tsv", ".tab", ".csv", ".txt"), shares_ending=True, scripture=True),
     Format("bibles.verse_per_line", (".txt",), shares_ending=True, scripture=True),
     PLAIN_TEXT,
+    Format("html", (".html", ".htm", ".xhtml")),
     Format("jsonl", (".jsonl", ".ndjson", ".json")),
     Format("delimited", (".csv", ".tsv", ".tab")),
     Format("parquet", (".parquet",)),

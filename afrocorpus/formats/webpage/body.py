@@ -41,6 +41,15 @@ def choose_body(blocks: list[Block], boxes: list[Box], title: str | None) -> Bod
     return Body(kept, _is_listing(box, blocks, kept))
 
 
+def whole_body(blocks: list[Block], boxes: list[Box]) -> list[Block]:
+    """The text of markup that has no page around it: all but captions, buttons and links."""
+    _mark_furniture(blocks, boxes, headline=None)
+    own = [block for block in blocks if not block.box.furniture_depth]
+    if 2 * sum(map(_prose, own)) < sum(map(_prose, blocks)):
+        own = blocks
+    return _without_link_lists(own)
+
+
 def _mark_furniture(blocks: list[Block], boxes: list[Box], headline: int | None) -> None:
     """Add pictures to the furniture, and take out wrappers that are only named like it."""
     prose = [0, *accumulate(map(_prose, blocks))]

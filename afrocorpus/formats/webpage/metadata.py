@@ -28,6 +28,7 @@ _CREATIVE_COMMONS = re.compile(
 _LANGUAGE_SEGMENT = re.compile(r"(?<=/)[a-z]{2,3}(?:[-_][A-Za-z]{2,4})?(?:/|$)")
 _LANGUAGE_PARAMETER = re.compile(r"(?:^|&)(?:lang|language|locale|hl)=[\w-]*")
 _SWITCHER = re.compile(r"(?<![a-z])(?:lang|wpml|translations?(?![a-z]))", re.IGNORECASE)
+_CAPTION = re.compile(r"figure|caption|photo|image", re.IGNORECASE)
 _SITE_WIDE = re.compile(r"footer|licen[cs]e|copyright|colophon", re.IGNORECASE)
 
 
@@ -138,20 +139,18 @@ class Metadata:
 
     def license(self) -> str | None:
         """The page's licence. One that belongs to a photograph does not count."""
+        about_rights = re.search(r"/(?:copr|copyright|licen[cs]e)\.html?$", self.url or "")
         links = self.related("license") + [
             element
             for href, element in self.anchors
-            if "creativecommons.org/" in href and _within(element, _SITE_WIDE, levels=8)
+            if "creativecommons.org/" in href and (about_rights or _within(element, _SITE_WIDE, 8))
         ]
         stated = [e.get("href") for e in links if not _within(e, _CAPTION, levels=4)]
         stated += self._stated("license")
         stated += [self.names[n] for n in ("dcterms.license", "license") if n in self.names]
         for text in [*stated, self.names.get("dc.rights", "")]:
-            if match := _CREATIVE_COMMONS.search(text):
-                kind, version = match[1].upper(), match[2]
-                return {"ZERO": "CC0-1.0", "MARK": "public-domain"}.get(
-                    kind, f"CC-{kind}-{version}"
-                )
+            if known := creative_commons(text):
+                return known
         return next((self.absolute(text) if "/" in text else text for text in stated), None)
 
     def translations(self) -> list[str]:
@@ -174,7 +173,12 @@ class Metadata:
         return list(dict.fromkeys(urls))
 
 
-_CAPTION = re.compile(r"figure|caption|photo|image", re.IGNORECASE)
+def creative_commons(text: str) -> str | None:
+    """The id of the Creative Commons licence whose address is in `text`."""
+    if match := _CREATIVE_COMMONS.search(text):
+        kind, version = match[1].upper(), match[2]
+        return {"ZERO": "CC0-1.0", "MARK": "public-domain"}.get(kind, f"CC-{kind}-{version}")
+    return None
 
 
 def first_date(texts: Iterable[str]) -> str | None:

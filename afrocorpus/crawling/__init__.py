@@ -1,0 +1,1 @@
+"""Collecting text from the web: sites, feeds, files, eBible and the Hugging Face Hub."""

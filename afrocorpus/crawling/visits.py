@@ -1,0 +1,242 @@
+"""One address, from request to stored response: what to ask, and what each answer means."""
+
+import mimetypes
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from email.message import Message
+from functools import partial
+from pathlib import Path
+from urllib.parse import unquote
+
+from afrocorpus.crawling import wordpress
+from afrocorpus.crawling.addresses import origin_of, path_of, resolved, site_of
+from afrocorpus.crawling.archive import Archive, packed_record
+from afrocorpus.crawling.client import Client
+from afrocorpus.crawling.discovery import Discovery
+from afrocorpus.crawling.downloads import Download
+from afrocorpus.crawling.frontier import Address, Frontier, Role
+from afrocorpus.crawling.listings import is_listing
+from afrocorpus.crawling.responses import (
+    MOST_LISTING_BYTES,
+    MOST_PAGE_BYTES,
+    MOST_REDIRECTS,
+    Failure,
+    Response,
+)
+from afrocorpus.crawling.robots import Robots
+from afrocorpus.errors import InputError
+from afrocorpus.formats.files import InputFile
+from afrocorpus.formats.registry import READERS
+
+_PAGE_TYPES = ("text/html", "application/xhtml+xml", "")
+_TYPED = (Role.START, Role.SINGLE)
+
+
+@dataclass(frozen=True)
+class Answer:
+    """`record` is the response packed for the archive, if its body was read."""
+
+    response: Response
+    record: bytes | None = None
+
+
+class Visits:
+    def __init__(
+        self,
+        folder: Path,
+        frontier: Frontier,
+        archive: Archive,
+        client: Client,
+        most_pages: int | None,
+        hub_headers: Mapping[str, str],
+    ) -> None:
+        self.folder, self.frontier, self.archive, self.client = folder, frontier, archive, client
+        self.discovery = Discovery(frontier, self.robots_of, most_pages)
+        self._hub_headers = hub_headers
+        self._robots: dict[str, Robots] = {}
+        self._just_stored: Response | None = None
+
+    def robots_of(self, origin: str) -> Robots | None:
+        if origin not in self._robots:
+            text = self.frontier.noted("robots", origin)
+            if text is None:
+                return None
+            self._robots[origin] = Robots(text)
+        return self._robots[origin]
+
+    def learn_robots(self, origin: str, text: str) -> None:
+        self.frontier.note("robots", origin, text)
+
+    def forget_robots(self, origin: str) -> None:
+        self._robots.pop(origin, None)
+        self.frontier.note("robots", origin, None)
+
+    def download(self, address: Address) -> Download:
+        return Download(self.folder, address.url, address.facts["name"])
+
+    def task(self, address: Address, robots: Robots) -> Callable[[], Answer]:
+        """The request, to be made on another thread."""
+        known = {"If-None-Match": address.etag, "If-Modified-Since": address.modified}
+        headers = {name: value for name, value in known.items() if value}
+        if address.role is not Role.FILE:
+            return partial(self._fetch, address, headers)
+        download, origin = self.download(address), origin_of(address.url)
+        if address.facts.get("hub"):
+            headers = dict(self._hub_headers)
+        elif not download.path.exists():
+            headers = {}
+
+        def allows(url: str) -> bool:
+            return origin_of(url) != origin or robots.allows(url)
+
+        return lambda: Answer(download.fetch(self.client, headers, allows))
+
+    def _fetch(self, address: Address, headers: dict[str, str]) -> Answer:
+        with self.client.get(address.url, headers) as reply:
+            head = reply.head
+            wanted = head.status == 200 and _is_wanted(address.role, head.media_type)
+            response = reply.whole(_limit(address.role)) if wanted else head
+        if wanted:
+            return Answer(response, packed_record(response))
+        if head.status not in (200, 304) and not head.is_redirect:
+            raise head.failure()
+        return Answer(head)
+
+    def store(self, address: Address, answer: Answer) -> Address | None:
+        """Record an answer. Gives the address if there is now a response to read."""
+        response, url = answer.response, address.url
+        if response.is_redirect:
+            self._redirect(address, response.headers["location"])
+        elif response.status == 304:
+            self.frontier.settle(url)
+        elif address.role is Role.FILE:
+            self.frontier.received(url, response, "fetched")
+            return address
+        elif answer.record:
+            offset, length = self.archive.append(answer.record)
+            self.frontier.received(url, response, "fetched", offset=offset, length=length)
+            self._just_stored = response
+            return replace(address, offset=offset, length=length)
+        elif address.role in _TYPED and (name := _readable_name(response)):
+            self._make_file(address, name)
+        else:
+            self.fail(address, Failure("not_html", response.media_type))
+        return None
+
+    def _make_file(self, address: Address, name: str) -> None:
+        self.frontier.update(address.url, role=Role.FILE, etag=None, modified=None)
+        self.frontier.add(Address(address.url, Role.FILE, facts={"name": name}), again=True)
+
+    def _redirect(self, address: Address, location: str) -> None:
+        """The target takes the place of the address in the queue, so each hop obeys the rules."""
+        # http.client reads headers as Latin-1, and servers send UTF-8.
+        with suppress(UnicodeError):
+            location = location.encode("latin-1").decode()
+        target = resolved(address.url, location)
+        if target == address.url:
+            target = resolved(address.url, location, keep_tracking=True)
+        if target is None:
+            self.fail(address, Failure("bad_redirect", location[:200]))
+        elif address.hops >= MOST_REDIRECTS or self._leads_back(target, address.url):
+            self.fail(address, Failure("redirect_loop"))
+        elif address.role is Role.PROBE:
+            self.frontier.settle(address.url)
+        elif address.role not in _TYPED and not self.discovery.is_crawled(target):
+            self.fail(address, Failure("off_site", f"it redirects to {site_of(target)}"))
+        else:
+            self.frontier.settle(address.url, redirect=target)
+            if address.role is Role.START:
+                self.discovery.follow_move(address.url, target)
+            moved = Address(target, address.role, address.hops + 1, facts=address.facts)
+            self.frontier.add(moved, urgent=True)
+
+    def _leads_back(self, target: str, url: str) -> bool:
+        query = "SELECT redirect FROM addresses WHERE url = ? AND status = 'done'"
+        for _ in range(MOST_REDIRECTS):
+            if target == url or not target:
+                break
+            target = self.frontier.one(query, target)
+        return target == url
+
+    def fail(self, address: Address, failure: Failure) -> None:
+        self.frontier.fail(address.url, failure)
+        if address.role is Role.START:
+            self.discovery.add_sitemaps(address.url)
+        elif address.role is Role.POSTS and (start := address.facts.get("start")):
+            self.frontier.note("no_api", start)
+            self.read(*self.frontier.where("url = ?", start))
+
+    def read(self, address: Address) -> None:
+        """Take the text and the addresses from a stored response."""
+        try:
+            if address.role is Role.FILE:
+                self._read_file(address)
+            elif response := self._stored(address):
+                self._read_response(address, response)
+            else:
+                self.frontier.settle(address.url, "waiting", etag=None, modified=None)
+                self.frontier.woken[site_of(address.url)] = None
+        except Failure as failure:
+            self.frontier.update(address.url, etag=None, modified=None)
+            self.fail(address, failure)
+
+    def _stored(self, address: Address) -> Response | None:
+        response, self._just_stored = self._just_stored, None
+        if response and response.url == address.url:
+            return response
+        return self.archive.read(address.offset or 0, address.length or 0)
+
+    def _read_file(self, address: Address) -> None:
+        self.frontier.settle(address.url)
+        file = InputFile.at(self.download(address).path, address.facts["name"])
+        with suppress(InputError):
+            if file.ending == ".xml" and is_listing(file.head_bytes):
+                self.frontier.update(address.url, reason="listing")
+                self.discovery.read_listing(address, file.read_bytes(MOST_LISTING_BYTES))
+
+    def _read_response(self, address: Address, response: Response) -> None:
+        self.frontier.settle(address.url)
+        if address.role is Role.CATEGORIES:
+            return wordpress.read_categories(self.frontier, address, response)
+        if address.role is Role.POSTS:
+            return wordpress.read_posts(self.frontier, address, response)
+        content = response.content(_limit(address.role))
+        if address.role is Role.LISTING or (address.role in _TYPED and is_listing(content)):
+            self.frontier.update(address.url, reason="listing")
+            return self.discovery.read_listing(address, content)
+        if response.media_type not in _PAGE_TYPES:
+            return self._make_file(address, _readable_name(response) or "file.xml")
+        return self.discovery.read_page(address, response, content)
+
+
+def _is_wanted(role: Role, media_type: str) -> bool:
+    if role.is_page or role is Role.PROBE:
+        return media_type in _PAGE_TYPES or (role in _TYPED and media_type.endswith("xml"))
+    return not media_type.startswith(("image/", "audio/", "video/"))
+
+
+def _limit(role: Role) -> int:
+    return MOST_PAGE_BYTES if role in (Role.LISTED, Role.LINKED, Role.PROBE) else MOST_LISTING_BYTES
+
+
+def is_data_file(name: str) -> bool:
+    """Whether a file of this name is one that `convert` reads, other than a web page."""
+    file = InputFile.of(name, b"")
+    if file.ending in (".html", ".htm", ".xhtml") and not file.compression:
+        return False
+    known = any(file.ending in known.endings for known in READERS)
+    return known or bool(file.compression) or file.ending in (".zip", ".tar", ".tgz")
+
+
+def _readable_name(response: Response) -> str | None:
+    """A name for a download whose address has no telling ending."""
+    headers = Message()
+    headers["content-disposition"] = response.headers.get("content-disposition", "")
+    last = unquote(path_of(response.url)).rpartition("/")[2] or "file"
+    names = [
+        headers.get_filename(""),
+        last,
+        last + (mimetypes.guess_extension(response.media_type) or ""),
+    ]
+    return next((name.rpartition("/")[2] for name in names if name and is_data_file(name)), None)
