@@ -13,6 +13,10 @@ from afrocorpus.tokenization.tokenizer import PAD
 PROMPTS_AT_ONCE = 32
 
 
+def seed_sampling(seed: int) -> None:
+    torch.manual_seed(seed)
+
+
 def generate(
     model: TrainedModel, texts: Sequence[str], max_tokens: int, temperature: float
 ) -> list[str | None]:
