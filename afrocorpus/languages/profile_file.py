@@ -16,17 +16,12 @@ FORMAT = 1
 _MAX_REPLACEMENT = 8
 
 
-def _is_word(value: object) -> bool:
-    return isinstance(value, str) and value.isprintable() and len(value.split()) == 1
-
-
 def _is_letters(value: object) -> bool:
-    # `isprintable` denies that private-use letters are.
     return isinstance(value, str) and value.split() == [value] and min(value) > " "
 
 
 def _is_sign(value: object) -> bool:
-    return isinstance(value, str) and _is_word(value) and len(value) == 1 and not value.isalnum()
+    return isinstance(value, str) and len(value) == 1 and unicodedata.category(value)[0] in "PS"
 
 
 def _is_number(value: object) -> bool:
@@ -43,8 +38,8 @@ def _is_replacement(value: object) -> bool:
 
 
 class _Field(NamedTuple):
-    shape: type
-    is_valid: Callable[[Any], bool]  # Of the text, of each item of a list, or each value of a table
+    shape: Any
+    is_valid: Callable[[Any], bool]  # Of each item of a list, or each value of a table.
     expected: str
     comment: str = ""
     keys: tuple[str, ...] = ()
@@ -59,7 +54,7 @@ def _signs(example: str, comment: str) -> _Field:
 
 
 def _replacements(comment: str) -> _Field:
-    expected = 'a table that gives one letter without marks, or one mark, its replacement, such as "ε" = "ɛ"'
+    expected = 'a table from one letter (without marks) or one mark to text, such as "ε" = "ɛ"'
     return _Field(dict, _is_replacement, expected, comment)
 
 

@@ -97,7 +97,7 @@ def catalogue_names() -> dict[str, str]:
 
 @cache
 def registered_names() -> dict[str, list[Language]]:
-    """The languages of each name key. `Tonga (Zambia)` is also under `tonga`, with its namesakes."""
+    """The languages of each name key. `Tonga (Zambia)` is also under `tonga`."""
     exact: dict[str, list[Language]] = {}
     loose: dict[str, list[Language]] = {}
     for language in map(_parse_iso_row, _iso_table().splitlines()[1:]):

@@ -37,15 +37,22 @@ class Profiles:
         shared = _overlay(generic_profile(code), self._own.get(UNDETERMINED, {}))
         profile = shared
         if code != UNDETERMINED:
-            names = _file_names(code)
-            bundled = next(filter(None, map(_bundled_fields, names)), {})
-            own = next((self._own[name] for name in names if name in self._own), {})
-            profile = _overlay(_overlay(shared, bundled), own)
+            bundled = next(filter(None, map(_bundled_fields, _file_names(code))), {})
+            profile = _overlay(_overlay(shared, bundled), self._own_fields(code))
         lists: dict[str, Any] = {
             name: tuple(dict.fromkeys(getattr(shared, name) + getattr(profile, name)))
             for name in _SHARED_LISTS
         }
         return replace(profile, **lists)
+
+    def _own_fields(self, code: str) -> dict[str, Any]:
+        """The user's `gof.toml` also serves `gof_Latn`, unless it is for another script."""
+        base, _, script = code.partition("_")
+        for name in _file_names(code) + _file_names(base):
+            fields = self._own.get(name)
+            if fields is not None and (not script or script in fields.get("scripts", [script])):
+                return fields
+        return {}
 
 
 def generic_profile(code: str) -> Profile:
@@ -79,7 +86,7 @@ def _file_names(code: str) -> list[str]:
 
 
 def _overlay(profile: Profile, fields: dict[str, Any]) -> Profile:
-    merged = {
+    merged: dict[str, Any] = {
         name: tuple((dict(getattr(profile, name)) | dict(fields[name])).items())
         for name in _MERGED_TABLES
         if name in fields

@@ -122,10 +122,9 @@ def _after_marks(
         if kind == APOSTROPHE and next_class & LOWER:
             break
         if role == QUOTE or point == _RIGHT_QUOTE:
-            doubtful = spaced or after >= DIGIT
-            if (spaced and after != SPACE) or (
-                doubtful and not _closes(data, start, position, point)
-            ):
+            if spaced and after != SPACE:
+                break
+            if (spaced or after >= DIGIT) and not _closes(data, start, position, point):
                 break
             closed = True
         elif point == _LEFT_SQUARE and not spaced:  # A citation, as in [12]

@@ -30,7 +30,7 @@ def text_buffers(texts: Texts) -> tuple[Offsets, Bytes]:
     return offsets.astype(np.int64) - int(offsets[0]), data
 
 
-def string_array(offsets: Offsets, data: Bytes) -> pa.StringArray:
+def string_array(offsets: NDArray[np.integer], data: Bytes) -> pa.StringArray:
     """The inverse of `text_buffers`, for valid UTF-8 of under 2 GB."""
     buffers = [None, pa.py_buffer(offsets.astype(np.int32)), pa.py_buffer(data)]
     return pa.Array.from_buffers(pa.string(), len(offsets) - 1, buffers)

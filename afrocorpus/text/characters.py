@@ -23,7 +23,7 @@ UPPER, LOWER, TAKES_APOSTROPHE_BEFORE, TAKES_APOSTROPHE_AFTER = 16, 32, 64, 128
 
 # The tables cover planes 0 and 1. Beyond are Han and private-use letters, and invisible tags.
 TABLE_SIZE = 0x20000
-_A_CASELESS_LETTER, _AN_INVISIBLE = 0x4E00, 0x200B
+BEYOND_THE_TABLE, _AN_INVISIBLE = 0x4E00, 0x200B  # These stand for them.
 
 # Private-use code points are letters in Ethiopic Dawro and Gofa, and unassigned ones may belong
 # to a script that is newer than this Python, such as Garay.
@@ -69,7 +69,7 @@ def _characters(
     kinds[[ord(fold_case(sign)[0]) for sign in clicks]] = CLICK_SIGN
     is_letter = kinds == LETTER
     for flag, letters in ((TAKES_APOSTROPHE_BEFORE, before), (TAKES_APOSTROPHE_AFTER, after)):
-        listed = [ord(fold_case(letter)[0]) for letter in letters]
+        listed = [ord(fold_case(letter)[0]) for letter in letters if ord(letter[0]) < TABLE_SIZE]
         kinds[is_letter if ANY_LETTER in letters else listed] |= flag
     classes = kinds[first] | _cases()
     classes[ord("…")] = PUNCTUATION
@@ -113,7 +113,7 @@ def _folded_forms(folds: Replacements) -> tuple[NDArray[np.uint32], NDArray[np.u
     first = points[firsts]
     folded = np.frombuffer(text.encode(), np.uint8)
     starts = np.append(0, np.flatnonzero(folded == 0) + 1).astype(np.uint32)
-    return np.where(first < TABLE_SIZE, first, _A_CASELESS_LETTER), starts, folded
+    return np.where(first < TABLE_SIZE, first, BEYOND_THE_TABLE), starts, folded
 
 
 @cache
@@ -146,7 +146,7 @@ def _cases() -> Bytes:
 
 
 @kernel
-def byte_at(data: Bytes, position: int) -> int:
+def byte_at(data: NDArray[np.unsignedinteger], position: int) -> int:
     # An unsigned index spares numba's test for a negative one, in the hottest loops.
     return np.int64(data[np.uint64(position)])  # type: ignore[return-value]
 
@@ -165,7 +165,7 @@ def read_character(data: Bytes, position: int) -> tuple[int, int]:
         return point & 0xFFFF, position + 3
     point = (point << 6 | byte_at(data, position + 3) & 0x3F) & 0x1FFFFF
     if point >= TABLE_SIZE:
-        point = _AN_INVISIBLE if point >> 12 == 0xE0 else _A_CASELESS_LETTER
+        point = _AN_INVISIBLE if point >> 12 == 0xE0 else BEYOND_THE_TABLE
     return point, position + 4
 
 

@@ -1,25 +1,51 @@
 """The one way that a hot loop becomes machine code."""
 
+import hashlib
+import sys
 from collections.abc import Callable
-from typing import TypeVar, cast
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
 
 import numba
+from numba.extending import is_jitted
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
 
 def kernel(function: Function) -> Function:
     """Compile on first use, cache on disk, and release the GIL so that threads scale."""
-    return cast(Function, numba.njit(nogil=True, cache=True, error_model="numpy")(function))
+    return _cached(function)
 
 
 def float_kernel(function: Function) -> Function:
     """A kernel whose float sums may be reordered, so that they vectorise."""
-    flags = {"reassoc", "contract", "arcp", "nsz"}
-    compile_ = numba.njit(nogil=True, cache=True, error_model="numpy", fastmath=flags)
-    return cast(Function, compile_(function))
+    return _cached(function, fastmath={"reassoc", "contract", "arcp", "nsz"})
 
 
 def inlined(function: Function) -> Function:
     """A small function that kernels call for each character."""
     return cast(Function, numba.njit(inline="always", error_model="numpy")(function))
+
+
+def _cached(function: Function, **options: Any) -> Function:
+    compiled = numba.njit(nogil=True, cache=True, error_model="numpy", **options)(function)
+    # numba checks only a kernel's own file, so after an upgrade it would go on running the old
+    # code of a kernel imported from another. It has no public way to widen that check.
+    with suppress(AttributeError):  # As under NUMBA_DISABLE_JIT.
+        index = compiled._cache._cache_file
+        index._source_stamp = (index._source_stamp, _imported_digests(function.__module__))
+    return cast(Function, compiled)
+
+
+@cache
+def _imported_digests(module: str) -> tuple[str, ...]:
+    """Of each source file from which a module imports kernels, directly or not."""
+    digests = set()
+    for value in list(vars(sys.modules[module]).values()):
+        if is_jitted(value) and value.py_func.__module__ != module:
+            source = Path(value.py_func.__code__.co_filename).read_bytes()
+            digests.add(hashlib.sha256(source).hexdigest())
+            digests.update(_imported_digests(value.py_func.__module__))
+    return tuple(sorted(digests))

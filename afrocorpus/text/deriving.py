@@ -195,7 +195,8 @@ def _abbreviations(texts: pa.Array, profile: Profile) -> tuple[tuple[str, ...], 
         inside[word] += count * stop[1:].strip().isalnum()
         run_on[word] += count * (stop[-1:].islower() or stop[-1:].isdigit())
     known = {word.lower() for word in profile.abbreviations + profile.final_abbreviations}
-    titles, finals = [], []
+    titles: list[str] = []
+    finals: list[str] = []
     for word, count in sorted(inside.items()):
         if count < _MIN_COUNT or len(word) < 2 or f"{word.lower()}." in known:
             continue

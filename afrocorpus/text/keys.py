@@ -17,6 +17,7 @@ from afrocorpus.languages import Profile
 from afrocorpus.text.buffers import Bytes, Offsets, Texts, string_array, text_buffers
 from afrocorpus.text.characters import (
     APOSTROPHE,
+    BEYOND_THE_TABLE,
     DIGIT,
     INVISIBLE,
     KIND,
@@ -131,7 +132,7 @@ def _write_keys(
                     second, after_pair = read_character(data, following)
                     if second in (_WORD_SPACE, _COLON):
                         point, following, kind = _ETHIOPIC_STOP, after_pair, PUNCTUATION
-            position = following
+            position, origin = following, position
             if not in_word:
                 keys[size] = _BLANK
                 size += not spaced
@@ -146,8 +147,12 @@ def _write_keys(
                 keys[np.uint64(size + index)] = byte_at(folded, source + index)
             for index in range(4, length):
                 keys[np.uint64(size + index)] = byte_at(folded, source + index)
+            if point == BEYOND_THE_TABLE:
+                length = following - origin
+                for index in range(length):
+                    keys[size + index] = data[origin + index]
             if kind == MARK:
-                _order_marks(keys, size, size + length, combining)
+                _order_marks(keys, ends[row], size, size + length, combining)
             size += length
             spaced = not in_word
             if spaced:
@@ -162,12 +167,12 @@ def _write_keys(
 
 
 @kernel
-def _order_marks(keys: Bytes, position: int, end: int, combining: Bytes) -> None:
+def _order_marks(keys: Bytes, start: int, position: int, end: int, combining: Bytes) -> None:
     """Move the marks from `position` back into Unicode's canonical order, by insertion."""
     while position < end:
         point, following = read_character(keys, position)
         place = position
-        while place > max(0, position - _MAX_MARK_BYTES):
+        while place > max(start, position - _MAX_MARK_BYTES):
             before = previous_start(keys, place)
             if not 0 < combining[point] < combining[read_character(keys, before)[0]]:
                 break

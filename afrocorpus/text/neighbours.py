@@ -79,7 +79,9 @@ def word_before(data: Bytes, start: int, mark: int, rules: SentenceRules) -> int
         current = byte_at(classes, point)
         if current & KIND < MARK and not (current & KIND == APOSTROPHE and first < mark):
             break
-        # A capital after a small letter starts the word, as in uMnu. and uJ., but not in CoV.
+        # A capital after a prefix starts the word, as in uMnu., UMnu. and uJ., but not in CoV.
+        if opening & UPPER and current & UPPER and classes[data[mark - 1] & 0x7F] & LOWER:
+            break
         if opening & UPPER and current & LOWER:
             inner = position > start and classes[data[position - 1] & 0x7F] & UPPER
             if letters > 1 or not inner:

@@ -116,7 +116,7 @@ def _write_block(data: Bytes, lines: Offsets, unwrapped: Bytes, size: int) -> in
     for index in range(1, len(lines)):
         full = lines[index - 1, _WIDTH] + 1 + lines[index, _FIRST_WORD] >= _FULL * width
         cut_short += full and not lines[index - 1, _ENDS_IN_MARK]
-    prose = marked and width <= _MAX_WIDTH
+    prose = marked > 0 and width <= _MAX_WIDTH
     wrapped = prose and width >= _MIN_WIDTH and 2 * cut_short >= len(lines) - 1
     for index in range(len(lines)):
         for position in range(lines[index, _START], lines[index, _END]):
@@ -125,7 +125,7 @@ def _write_block(data: Bytes, lines: Offsets, unwrapped: Bytes, size: int) -> in
         joined = False
         if index + 1 < len(lines) and not lines[index + 1, _IS_ITEM]:
             reach = lines[index, _WIDTH] + 1 + lines[index + 1, _FIRST_WORD]
-            runs_on = lines[index + 1, _OPENS_LOWER] and not lines[index, _ENDS_IN_MARK]
+            runs_on = lines[index + 1, _OPENS_LOWER] > 0 and not lines[index, _ENDS_IN_MARK]
             joined = wrapped and reach >= _FULL * width
             joined |= prose and runs_on and reach >= _NEARLY_FULL * width
         unwrapped[size] = _BLANK if joined else _LF
