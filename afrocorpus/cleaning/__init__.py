@@ -1,0 +1,1 @@
+"""Repairing text, masking personal details and filtering records."""

@@ -1,0 +1,67 @@
+"""Undoing what keyboards, editors and wrong encodings did to a text. Nothing here invents a mark."""
+
+import html
+import re
+from html.entities import html5
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from afrocorpus.cleaning.rewriting import replaced, rewritten
+from afrocorpus.cleaning.rules import Group, edit
+from afrocorpus.languages import Profile
+from afrocorpus.text.look_alikes import repair_look_alikes
+
+# What the continuation bytes of UTF-8 look like when read as Latin-1 or Windows-1252.
+_TRAILING = "[\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]"
+_MOJIBAKE = f"[Â-ß]{_TRAILING}|[à-ï]{_TRAILING}{{2}}|ð{_TRAILING}{{3}}"
+_ENTITY = r"&(?:amp;)*(#[0-9]{1,7};|#[xX][0-9a-fA-F]{1,6};|[a-zA-Z][a-zA-Z0-9]{1,8};)"
+# Joiners and direction marks stay: Arabic script, N'Ko and emoji need them.
+_INVISIBLE = "[\\x00-\x08\x0e-\x1b\x7f\xad\u200b\u2060\ufeff]+"
+_ODD_SPACE = "\xa0\u2000-\u200a\u202f\u205f"
+
+
+@edit(Group.REPAIRS)
+def mojibake(texts: pa.Array, profile: Profile) -> pa.Array:
+    """UTF-8 that was read as Latin-1 or Windows-1252: `Ã¡` for `á`."""
+    return rewritten(texts, _MOJIBAKE, _decoded)
+
+
+def _decoded(text: str) -> str:
+    import ftfy
+
+    return ftfy.fix_encoding(text)
+
+
+@edit(Group.REPAIRS)
+def entities(texts: pa.Array, profile: Profile) -> pa.Array:
+    """HTML entities such as `&amp;` and `&#7885;`."""
+    return rewritten(texts, _ENTITY, lambda text: re.sub(_ENTITY, _unescaped, text))
+
+
+def _unescaped(entity: re.Match[str]) -> str:
+    # `html.unescape` alone would find `&not` in `&notable;`.
+    known = entity[1].startswith("#") or entity[1] in html5
+    return html.unescape(f"&{entity[1]}") if known else entity[0]
+
+
+@edit(Group.REPAIRS)
+def invisible(texts: pa.Array, profile: Profile) -> pa.Array:
+    """Soft hyphens, zero-width spaces, stray byte order marks and control characters."""
+    return replaced(texts, _INVISIBLE, "")
+
+
+@edit(Group.REPAIRS)
+def spaces(texts: pa.Array, profile: Profile) -> pa.Array:
+    """No-break and other unusual spaces, and white space around a text."""
+    texts = replaced(texts, f" *[{_ODD_SPACE}][ {_ODD_SPACE}]*", " ")
+    return pc.utf8_trim_whitespace(texts)
+
+
+@edit(Group.REPAIRS)
+def look_alikes(texts: pa.Array, profile: Profile) -> pa.Array:
+    """Letters that were typed for the language's own: Greek `ε` for `ɛ`."""
+    return repair_look_alikes(texts, profile)
+
+
+RULES = (mojibake, entities, invisible, spaces, look_alikes)
