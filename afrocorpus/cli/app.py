@@ -117,7 +117,7 @@ def _adapted(command: "Command") -> Callable[..., None]:
 
 def _typer_parameter(parameter: "Parameter") -> inspect.Parameter:
     """Values arrive as text, and are checked where a Python call's or a recipe's are."""
-    required = parameter.default is inspect.Parameter.empty
+    required = parameter.is_required
     shown = parameter.default not in (None, (), False) and not required
     text = parameter.help.text + (f" [default: {parameter.default}]" if shown else "")
     metavar = "|".join(parameter.choices) or parameter.help.metavar or parameter.key.upper()

@@ -45,13 +45,17 @@ class Command:
     def parameters(self) -> list[Parameter]:
         return [*self.own, *self.shared]
 
+    def parameter(self, key: str) -> Parameter:
+        """The parameter that a Python keyword or a recipe's key names."""
+        by_key = {parameter.key: parameter for parameter in self.parameters}
+        if found := by_key.get(key.replace("-", "_").rstrip("_")):
+            return found
+        raise InputError(f"{self.name} has no option {key}. {suggestion(key, by_key)}")
+
     def checked(self, given: dict[str, Any]) -> dict[str, Any]:
         """Every option's value, by its Python name, with defaults filled in."""
-        given = {key.replace("-", "_").rstrip("_"): value for key, value in given.items()}
-        keys = [parameter.key for parameter in self.parameters]
-        for key in given.keys() - keys:
-            raise InputError(f"{self.name} has no option {key}. {suggestion(key, keys)}")
-        return {p.name: p.checked(given.get(p.key)) for p in self.parameters}
+        values = {self.parameter(key).name: value for key, value in given.items()}
+        return {p.name: p.checked(values.get(p.name)) for p in self.parameters}
 
     def __call__(self, *arguments: Any, **options: Any) -> Summary:
         values = self.checked(self.__signature__.bind_partial(*arguments).arguments | options)

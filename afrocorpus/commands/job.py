@@ -6,8 +6,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import cached_property, reduce
+from functools import cached_property
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated, Any, Literal
 
 from afrocorpus.commands.parameters import Help, Language, Parameter, settings
@@ -15,7 +16,7 @@ from afrocorpus.corpus.batch import Batch, Stage
 from afrocorpus.corpus.manifest import Step, write_manifest
 from afrocorpus.corpus.staging import Staging, check_replaceable, refuse_existing, staged
 from afrocorpus.corpus.summary import Summary
-from afrocorpus.engine import map_ordered, prefetched, usable_cores
+from afrocorpus.engine import Mapped, usable_cores
 from afrocorpus.errors import InputError
 from afrocorpus.formats.files import ReadOptions
 from afrocorpus.formats.reading import Records
@@ -76,21 +77,12 @@ class Job(SharedOptions):
         """Train alone, unless --split says otherwise: test data stays unseen."""
         return records.only(self.split or "train")
 
-    def map(self, batches: Iterable[Batch], *stages: Stage) -> Iterator[Batch]:
-        """Each batch through the stages, on all workers, in order."""
-        batches = prefetched(batches, self.workers)
-        if not stages:
-            return batches
-
-        def through_all(batch: Batch) -> Batch:
-            return reduce(lambda now, stage: stage(now) if len(now.records) else now, stages, batch)
-
-        return map_ordered(through_all, batches, self.workers)
+    def map(self, batches: Iterable[Batch], *stages: Stage) -> Mapped:
+        return Mapped(batches, stages, self.workers)
 
     def run(self, batches: Iterable[Batch], stages: Sequence[Stage], output: Path) -> Summary:
         with self.writing(output) as destination:
-            for batch in self.map(batches, *stages):
-                destination.write(batch)
+            destination.write_all(self.map(batches, *stages))
         return self.summary
 
     @contextmanager
@@ -132,6 +124,15 @@ class Job(SharedOptions):
             write_manifest(staging.folder, kind, provenance.steps, remarks=provenance.remarks)
             staging.commit()
             staging.forget()
+
+    @contextmanager
+    def scratch(self, destination: Destination) -> Iterator[Path]:
+        """A folder for temporary files, on the output's disk where there is one."""
+        if destination.staging:
+            yield destination.staging.scratch
+        else:
+            with TemporaryDirectory(prefix="afrocorpus-", ignore_cleanup_errors=True) as folder:
+                yield Path(folder)
 
     @property
     def provenance(self) -> Provenance:

@@ -69,12 +69,16 @@ class Parameter:
         return self.key.upper() if self.positional else "--" + self.key.replace("_", "-")
 
     @property
+    def is_required(self) -> bool:
+        return self.default is REQUIRED
+
+    @property
     def choices(self) -> tuple[str, ...]:
         return get_args(self.type) if get_origin(self.type) is Literal else ()
 
     def checked(self, value: Any) -> Any:
         if value is None or (self.many and isinstance(value, list | tuple) and not value):
-            if self.default is REQUIRED:
+            if self.is_required:
                 raise InputError(f"{self.flag} is needed. {self.help.text}")
             return self.default
         if not self.many:

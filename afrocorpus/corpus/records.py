@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 SPLITS = ("train", "dev", "test")
 SPLIT_NAMES = {name: name for name in SPLITS} | {
@@ -61,6 +62,11 @@ def text_columns(columns: Collection[str]) -> tuple[str, ...]:
 
 def language_column(text_column: str) -> str:
     return f"{text_column}_lang" if text_column in ("src", "tgt") else "lang"
+
+
+def split_ranks(splits: pa.ChunkedArray) -> NDArray[np.int8]:
+    """Each record's place in `SPLITS`, where later is more precious; -1 if it has no split."""
+    return pc.index_in(splits, pa.array(SPLITS)).fill_null(-1).to_numpy().astype(np.int8)  # type: ignore[no-any-return]
 
 
 def constant(value: str | None, length: int) -> pa.Array:

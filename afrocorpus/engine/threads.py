@@ -4,8 +4,11 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
 from itertools import count
 from typing import Any, TypeVar
+
+from afrocorpus.corpus.batch import Batch, Stage
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -36,6 +39,24 @@ def prefetched(items: Iterable[Item], workers: int) -> Iterator[Item]:
         if item is end:
             return
         yield item
+
+
+@dataclass(frozen=True)
+class Mapped:
+    """Batches through stages, on all workers, in order, as often as they are iterated."""
+
+    batches: Iterable[Batch]
+    stages: tuple[Stage, ...]
+    workers: int
+
+    def __iter__(self) -> Iterator[Batch]:
+        batches = prefetched(self.batches, self.workers)
+        return map_ordered(self._through_all, batches, self.workers) if self.stages else batches
+
+    def _through_all(self, batch: Batch) -> Batch:
+        for stage in self.stages:
+            batch = stage(batch) if len(batch.records) else batch
+        return batch
 
 
 def _pooled(

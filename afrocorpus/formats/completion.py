@@ -84,7 +84,10 @@ def completed(pieces: Sequence[Piece], options: ReadOptions) -> Batch:
     if reasons is not None and reasons.null_count < len(reasons):
         batch = batch.reject(reasons.is_valid(), reasons, detail=details)
     for name in () if options.keep_empty else texts:
-        batch = batch.reject(is_blank(batch.records[name]), "empty")
+        blank = is_blank(batch.records[name])
+        if name == "inputs":  # An instruction may be the whole prompt.
+            blank = pc.and_(blank, is_blank(as_strings(batch.records["instruction"])))
+        batch = batch.reject(blank, "empty")
     return batch
 
 

@@ -63,6 +63,14 @@ class Records:
         narrowed._inputs, narrowed._names = self._inputs, self._names
         return narrowed
 
+    def held_out(self) -> Iterator[pa.Table]:
+        """All but train, unless there is nothing else: a corpus with splits stands for its tests."""
+        everything = self.only(None)
+        only_train = everything.splits == {"train"}
+        for batch in everything:
+            wanted = pc.not_equal(batch.records["split"], "train").fill_null(True)
+            yield batch.records if only_train else batch.records.filter(wanted)
+
     def table(self) -> pa.Table:
         """Every usable record at once, for work that needs them all in memory."""
         return concatenated([batch.records for batch in self])

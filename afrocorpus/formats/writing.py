@@ -1,7 +1,7 @@
 """A command's output: kept records, rejections beside them, the counts, and an atomic commit."""
 
 import glob
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -53,6 +53,10 @@ class Destination:
             self.summary.rejected.update(tally(table["reason"]))  # type: ignore[arg-type]
             if self.rejected:
                 self.rejected.write(table)
+
+    def write_all(self, batches: Iterable[Batch]) -> None:
+        for batch in batches:
+            self.write(batch)
 
 
 @contextmanager

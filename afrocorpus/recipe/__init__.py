@@ -1,0 +1,1 @@
+"""Recipes: several commands in one TOML file."""

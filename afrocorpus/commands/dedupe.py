@@ -1,0 +1,65 @@
+from collections.abc import Iterable, Sequence
+from functools import partial
+from typing import Annotated, Any
+
+from afrocorpus.commands.declaration import Help, Inputs, Job, Output, Summary, command
+from afrocorpus.corpus.batch import Batch
+from afrocorpus.corpus.records import Kind
+from afrocorpus.duplicates.lines import RepeatedLines, line_keys
+from afrocorpus.duplicates.overlap import TestSet
+from afrocorpus.duplicates.survivors import fingerprints, verdicts
+from afrocorpus.engine import Resolve
+from afrocorpus.errors import InputError
+
+
+@command
+def dedupe(
+    job: Job,
+    inputs: Inputs,
+    output: Output,
+    *,
+    exact: Annotated[bool, Help("Leave near duplicates in.")] = False,
+    threshold: Annotated[
+        float, Help("The similarity from which texts are near duplicates.", "J", least=0.3, most=1)
+    ] = 0.8,
+    lines: Annotated[bool, Help("Also remove lines that an earlier document has.")] = False,
+    against: Annotated[
+        Sequence[Any], Help("Also remove what overlaps this test set.", "TEST")
+    ] = (),
+) -> Summary:
+    """Remove duplicate records. Of each set, test stays before dev before train, then the first.
+
+    Example: afrocorpus dedupe news -o unique --against flores.devtest.txt
+    """
+    records, profiles = job.read(inputs), job.languages
+    if any(
+        step["command"] == "mix" for manifest in records.manifests for step in manifest["steps"]
+    ):
+        raise InputError("This is a mix, whose repeats are meant. Dedupe its sources, then mix.")
+    if lines and records.kind is not Kind.DOCUMENT:
+        raise InputError(f"--lines is for documents, and these are {records.kind} records.")
+    tests = job.read(against).held_out() if against else None
+    near = None if exact else threshold
+
+    with job.writing(output) as destination, job.scratch(destination) as scratch:
+        batches: Iterable[Batch] = records
+        if tests:
+            test_set = TestSet.of(tests, profiles)
+            batches = job.map(batches, test_set.removed_from)
+        batches = unique = Resolve(
+            batches,
+            partial(fingerprints, profiles=profiles, threshold=near),
+            partial(verdicts, threshold=near, scratch=scratch),
+            job.workers,
+        )
+        if lines:
+            batches = Resolve(
+                batches, partial(line_keys, profiles=profiles), RepeatedLines.of, job.workers
+            )
+        destination.write_all(batches)
+    if conflicts := int(unique.resolution.label_differs.sum()):
+        job.summary.notes.append(
+            f"Duplicates whose label differs from the survivor's: {conflicts:,}. "
+            "The rejections say so in `detail`."
+        )
+    return job.summary

@@ -1,0 +1,1 @@
+"""Which records hold the same text: to remove them, or to keep them in one split."""

@@ -1,0 +1,121 @@
+"""Finding a test set's text in other records, whole or inside a longer document."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from afrocorpus.corpus.batch import Batch
+from afrocorpus.corpus.records import by_language, flat, text_columns
+from afrocorpus.duplicates.tables import NOBODY, Rows, slot_of, table_size
+from afrocorpus.duplicates.words import WordHashes, Words, leak_keys, run_hash
+from afrocorpus.languages import Profiles
+from afrocorpus.text.buffers import Offsets
+from afrocorpus.text.compiling import kernel
+from afrocorpus.text.hashing import Hashes
+from afrocorpus.text.sentences import split_sentences
+
+# A test sentence of fewer words than this is too common a phrase to look for inside a text.
+SHORTEST_INSIDE = 5
+# So many words in a row are an overlap, wherever they stand (as in Brown et al. 2020).
+LONGEST_RUN = 13
+_OPENING = np.uint64(0x5BD1E995)  # sets the first words of a run apart from a run of that length
+
+
+@dataclass(frozen=True)
+class TestSet:
+    """Runs of words from test records, with the record that each came from."""
+
+    runs: Hashes
+    owners: Rows
+    ids: pa.Array
+
+    @classmethod
+    def of(cls, tables: Iterable[pa.Table], profiles: Profiles) -> "TestSet":
+        runs, owners, ids = (
+            [np.empty(0, np.uint64)],
+            [np.empty(0, np.int64)],
+            [pa.array([], pa.string())],
+        )
+        for records in filter(len, tables):
+            for column in compared_columns(records):
+                for rows, keys in _whole_and_by_sentence(records, column, profiles):
+                    found, texts = _runs(*Words.of(keys))
+                    runs.append(found)
+                    owners.append(rows[texts] + sum(map(len, ids)))
+            ids.append(flat(records["id"]))
+        return cls(*_table(np.concatenate(runs), np.concatenate(owners)), pa.concat_arrays(ids))
+
+    def removed_from(self, batch: Batch) -> Batch:
+        owners = np.full(len(batch.records), NOBODY)
+        for column in compared_columns(batch.records):
+            words = Words.of(leak_keys(batch.records[column]))
+            owners = np.where(owners == NOBODY, _owners(*words, self.runs, self.owners), owners)
+        found = owners != NOBODY
+        return batch.reject(
+            found, "test_overlap", duplicate_of=self.ids.take(pa.array(owners, mask=~found))
+        )
+
+
+def compared_columns(records: pa.Table) -> tuple[str, ...]:
+    """The columns whose text must not cross splits. A target such as "positive" is no text."""
+    columns = text_columns(records.column_names)
+    if "targets" in columns and "task" in records.column_names:
+        translates = pc.any(pc.equal(records["task"], "translation")).as_py()
+        return columns if translates else ("inputs",)
+    return columns
+
+
+def _whole_and_by_sentence(
+    records: pa.Table, column: str, profiles: Profiles
+) -> Iterable[tuple[Rows, pa.Array]]:
+    yield np.arange(len(records)), leak_keys(records[column])
+    split = by_language(records, column, lambda t, lang: split_sentences(t, profiles.get(lang)))
+    rows, keys = pc.list_parent_indices(split), leak_keys(split.flatten())
+    # "Yes." inside a test document does not make every "Yes." a leak.
+    long = np.diff(Words.of(keys).offsets) >= SHORTEST_INSIDE
+    yield rows.to_numpy()[long], keys.filter(long)
+
+
+@kernel
+def _runs(offsets: Offsets, words: WordHashes) -> tuple[Hashes, Rows]:
+    runs = np.empty(2 * len(words), np.uint64)
+    texts = np.empty(len(runs), np.int64)
+    count = 0
+    for text in range(len(offsets) - 1):
+        length = min(offsets[text + 1] - offsets[text], LONGEST_RUN)
+        for start in range(offsets[text], offsets[text + 1] - max(length, 1) + 1):
+            runs[count], texts[count] = run_hash(words, start, length), text
+            count += 1
+            if length >= SHORTEST_INSIDE:
+                runs[count], texts[count] = run_hash(words, start, SHORTEST_INSIDE) ^ _OPENING, text
+                count += 1
+    return runs[:count], texts[:count]
+
+
+@kernel
+def _table(runs: Hashes, owners: Rows) -> tuple[Hashes, Rows]:
+    table = np.zeros(table_size(2 * len(runs)), np.uint64)
+    owner_at = np.full(len(table), NOBODY)
+    for index in range(len(runs) - 1, -1, -1):
+        slot = slot_of(table, runs[index])
+        table[slot], owner_at[slot] = runs[index], owners[index]
+    return table, owner_at
+
+
+@kernel
+def _owners(offsets: Offsets, words: WordHashes, table: Hashes, owner_at: Rows) -> Rows:
+    owners = np.full(len(offsets) - 1, NOBODY)
+    for text in range(len(owners)):
+        start, end = offsets[text], offsets[text + 1]
+        if 0 < end - start < SHORTEST_INSIDE:
+            owners[text] = owner_at[slot_of(table, run_hash(words, start, end - start))]
+        while start + SHORTEST_INSIDE <= end and owners[text] == NOBODY:
+            if table[slot_of(table, run_hash(words, start, SHORTEST_INSIDE) ^ _OPENING)]:
+                for length in range(SHORTEST_INSIDE, min(end - start, LONGEST_RUN) + 1):
+                    owner = owner_at[slot_of(table, run_hash(words, start, length))]
+                    owners[text] = max(owners[text], owner)
+            start += 1
+    return owners

@@ -1,0 +1,114 @@
+"""Which steps of a recipe are done, and on what."""
+
+import glob
+import hashlib
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from afrocorpus import __version__
+from afrocorpus.commands.job import INCIDENTAL
+from afrocorpus.corpus.manifest import checksum, read_manifest
+from afrocorpus.errors import InputError
+from afrocorpus.recipe.plan import Step
+
+FILE_NAME = "recipe-state.json"
+FORMAT_VERSION = 1
+
+
+@dataclass
+class Journal:
+    path: Path
+    steps: dict[str, dict[str, Any]]
+
+    @classmethod
+    def of(cls, folder: Path) -> "Journal":
+        path = folder / FILE_NAME
+        if not path.is_file():
+            return cls(path, {})
+        try:
+            stored = json.loads(path.read_bytes())
+        except ValueError:
+            raise InputError(f"{path} is damaged. Delete it, and add --overwrite.") from None
+        if stored["format_version"] > FORMAT_VERSION:
+            raise InputError(f"{path} is from a newer afrocorpus. Upgrade to continue it.")
+        return cls(path, stored["steps"])
+
+    def finished(self, step: Step, fingerprint: str) -> dict[str, Any] | None:
+        """The summary of an earlier run of the same step, if its output is still there."""
+        entry = self.steps.get(step.name, {})
+        present = step.output is None or bool(_written(step.output))
+        return entry.get("summary") if entry.get("fingerprint") == fingerprint and present else None
+
+    def may_replace(self, step: Step) -> bool:
+        """Whether what stands at the step's output is the recipe's own, and nobody has edited it."""
+        entry = self.steps.get(step.name)
+        if entry is None or step.output is None or entry["output"] != step.output.name:
+            return False
+        return entry.get("digest") in (None, _output_digest(step)) or not _written(step.output)
+
+    def record(self, step: Step, **facts: Any) -> None:
+        self.steps[step.name] = {"output": step.output and step.output.name, **facts}
+        if facts:
+            self.steps[step.name]["digest"] = _output_digest(step)
+        content = {"format_version": FORMAT_VERSION, "afrocorpus": __version__, "steps": self.steps}
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        draft = self.path.with_suffix(".tmp")
+        with draft.open("w", encoding="utf-8") as file:
+            json.dump(content, file, indent=1)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(self.path)
+
+
+def is_unclaimed(step: Step) -> bool:
+    return step.output is None or not _written(step.output)
+
+
+def fingerprint(step: Step, stand_ins: dict[str, str]) -> str:
+    """The step's options, with each input's content in the place of its path."""
+    described: dict[str, Any] = {"command": step.command.name}
+    for parameter in step.command.parameters:
+        value = step.options.get(parameter.key, parameter.default)
+        if parameter.key not in INCIDENTAL and value != parameter.default:
+            items = value if isinstance(value, tuple) else [value]
+            may_be_path = (
+                parameter.type in (Any, Path) or parameter.positional or parameter.key == "from"
+            )
+            described[parameter.key] = [
+                stand_ins.get(str(item)) or (may_be_path and _digest(_matching(str(item)))) or item
+                for item in items
+            ]
+    return hashlib.sha256(json.dumps(described, default=str).encode()).hexdigest()
+
+
+def _matching(pattern: str) -> list[Path]:
+    if os.path.exists(pattern):  # noqa: PTH110
+        return [Path(pattern)]
+    return sorted(map(Path, glob.glob(pattern, recursive=True)))  # noqa: PTH207
+
+
+def _written(output: Path) -> list[Path]:
+    """The output, or the files that it became, one for each split or language."""
+    if output.exists():
+        return [output]
+    stem = output.name.partition(".")[0]
+    parts = output.parent.glob(f"{glob.escape(stem)}.*") if output.suffix else ()
+    return sorted(path for path in parts if path.is_file() and ".rejected." not in path.name)
+
+
+def _output_digest(step: Step) -> str:
+    return _digest(_written(step.output)) if step.output else ""
+
+
+def _digest(paths: list[Path]) -> str:
+    digest = hashlib.sha256()
+    for path in paths:
+        if files := (read_manifest(path) or {}).get("files"):
+            digest.update(json.dumps(files).encode())
+            continue
+        for file in [path] if path.is_file() else sorted(filter(Path.is_file, path.rglob("*"))):
+            digest.update(os.fsencode(file.relative_to(path.parent)) + checksum(file).encode())
+    return digest.hexdigest() if paths else ""

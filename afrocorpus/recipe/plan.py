@@ -1,0 +1,214 @@
+"""From a recipe file to its steps, all checked before any of them runs."""
+
+import re
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from afrocorpus.commands import COMMANDS, load
+from afrocorpus.commands.declaration import Command
+from afrocorpus.commands.parameters import Parameter
+from afrocorpus.errors import InputError, suggestion
+from afrocorpus.formats.files import InputFile
+
+_REFERENCE = re.compile(r"\$\{([\w-]+)\}")
+_SECTIONS = ("description", "settings", "step")
+
+
+@dataclass(frozen=True)
+class Step:
+    name: str
+    command: Command
+    options: dict[str, Any]
+    show: int  # how many of its records to print
+
+    @property
+    def output(self) -> Path | None:
+        return self.options.get("output")
+
+
+@dataclass(frozen=True)
+class Recipe:
+    path: Path
+    text: str
+    content: dict[str, Any]
+
+    def error(self, problem: str, step: int | None = None, key: str | None = None) -> InputError:
+        """An error at a key's line, or else at its step's."""
+        lines = self.text.split("\n")
+        starts = [n for n, line in enumerate(lines) if re.match(r"\s*\[\[\s*step\s*\]\]", line)]
+        start, *later = [0, len(lines)] if step is None else [*starts[step:], len(lines)]
+        named = re.compile(rf"[\s\[\"']*{re.escape(key or '=')}[\s\"']*[=\]]")
+        line = next(
+            (n for n in range(start, later[0] if later else 0) if named.match(lines[n])), start
+        )
+        return InputError(f"{self.path}, line {min(line + 1, len(lines))}: {problem}")
+
+
+def bundled() -> dict[str, Path]:
+    """The recipes that ship: inside the package in a wheel, beside it in a checkout."""
+    here = Path(__file__).parent
+    folder = here / "bundled" if (here / "bundled").is_dir() else here.parents[1] / "recipes"
+    return {path.parent.name: path for path in sorted(folder.glob("*/recipe.toml"))}
+
+
+def opened(name: str) -> Recipe:
+    path = Path(name).expanduser()
+    if (path / "recipe.toml").is_file():
+        path /= "recipe.toml"
+    elif not path.is_file():
+        if name not in bundled():
+            raise InputError(
+                f"{name} is no file and no bundled recipe. {suggestion(name, bundled())}"
+            )
+        path = bundled()[name]
+    text = InputFile.at(path).read_text()
+    try:
+        recipe = Recipe(path, text, tomllib.loads(text))
+    except tomllib.TOMLDecodeError as error:
+        hint = r" Write a Windows path in single quotes: 'C:\data'." if "\\" in text else ""
+        raise InputError(f"{path} is not valid TOML: {error}.{hint}") from None
+    for key in recipe.content:
+        if key not in _SECTIONS:
+            raise recipe.error(f"a recipe has no {key}. {suggestion(key, _SECTIONS)}", key=key)
+    steps = recipe.content.get("step")
+    if not (steps and isinstance(steps, list) and all(isinstance(step, dict) for step in steps)):
+        raise recipe.error("a recipe needs at least one [[step]].")
+    if not isinstance(recipe.content.setdefault("settings", {}), dict):
+        raise recipe.error("settings must be a table: [settings].", key="settings")
+    return recipe
+
+
+def planned(
+    recipe: Recipe, folder: Path, changes: Mapping[str, str], given: Mapping[str, Any]
+) -> list[Step]:
+    """`changes` are from --set; `given` are values that the runner provides."""
+    entries = recipe.content["step"]
+    names = [str(entry.get("name", entry.get("command"))) for entry in entries]
+    values = recipe.content["settings"] | dict(given)
+    for key, value in changes.items():
+        if key in values:
+            values[key] = _typed(value)
+        elif key.partition(".")[0] not in names or "." not in key:
+            choices = [*recipe.content["settings"], *(f"{name}.OPTION" for name in names)]
+            raise InputError(f"This recipe has no setting {key}. {suggestion(key, choices)}")
+    steps: list[Step] = []
+    for number, (name, entry) in enumerate(zip(names, entries, strict=True)):
+        if name in values or name in names[:number] or not re.fullmatch(r"[\w-]+", name):
+            raise recipe.error(
+                f"give this step a one-word name of its own, not {name}.", number, "name"
+            )
+        for key, value in changes.items():
+            if key.startswith(f"{name}."):
+                entry = entry | {key.partition(".")[2]: _typed(value)}
+        steps.append(_step(recipe, number, name, entry, values, folder, steps))
+        values[name] = steps[-1].output
+    return steps
+
+
+def _typed(text: str) -> Any:
+    """A --set value: a list or a truth value as TOML spells it, a path from here, or text."""
+    if text.lower() in ("true", "false"):
+        return text.lower() == "true"
+    if text.startswith("["):
+        try:
+            items = tomllib.loads(f"value = {text}")["value"]
+        except tomllib.TOMLDecodeError:
+            items = [item.strip() for item in text.strip("[]").split(",")]
+        return [_typed(item) if isinstance(item, str) else item for item in items]
+    return _FromHere(text)
+
+
+class _FromHere(str):
+    """Text from the command line. As a path, it starts from the current folder."""
+
+
+def _step(
+    recipe: Recipe,
+    number: int,
+    name: str,
+    entry: dict[str, Any],
+    values: dict[str, Any],
+    folder: Path,
+    earlier: list[Step],
+) -> Step:
+    runnable = [command for command in COMMANDS if command != "run"]
+    wanted = str(entry.get("command", "")).replace("_", "-")
+    if wanted not in runnable:
+        problem = f"there is no command {wanted}." if wanted else "this step names no command."
+        raise recipe.error(f"{problem} {suggestion(wanted, runnable)}", number, "command")
+    command = load(wanted)
+    parameters = {parameter.key: parameter for parameter in command.parameters}
+    show = entry.get("show", 0)
+    if not isinstance(show, int):
+        raise recipe.error("show is a number of records.", number, "show")
+    options: dict[str, Any] = {}
+    for key, value in entry.items():
+        if key in ("name", "command", "show"):
+            continue
+        try:
+            parameter = command.parameter(key)
+            value = _filled(value, values)
+            base = folder if parameter.key == "output" else recipe.path.parent
+            options[parameter.key] = parameter.checked(_located(value, parameter, base))
+        except InputError as error:
+            raise recipe.error(str(error), number, key) from None
+    first = command.own[0]
+    outputs = [step.output for step in earlier if step.output]
+    if first.key not in options and first.positional and outputs:
+        options[first.key] = first.checked(outputs[-1])
+    if "output" in parameters and parameters["output"].is_required:
+        options.setdefault("output", folder / name)
+    try:
+        command.checked(options)
+    except InputError as error:
+        raise recipe.error(str(error), number) from None
+    if options.get("output") in outputs:
+        raise recipe.error("an earlier step has this output already.", number, "output")
+    return Step(name, command, options, show)
+
+
+def _filled(value: Any, values: dict[str, Any]) -> Any:
+    """`${name}` is a setting, or an earlier step's output."""
+    if isinstance(value, list):
+        items = [_filled(item, values) for item in value]
+        return [one for item in items for one in (item if isinstance(item, list) else [item])]
+    if isinstance(value, dict):
+        return {key: _filled(item, values) for key, item in value.items()}
+    if not isinstance(value, str):
+        return value
+    names = _REFERENCE.findall(value)
+    for name in names:
+        if values.get(name) is None:
+            raise InputError(
+                f"no setting or earlier step is called {name}. {suggestion(name, values)}"
+            )
+        if values[name] == "":
+            raise InputError(f"the setting {name} has no value. Give it one: --set {name}=...")
+    if whole := _REFERENCE.fullmatch(value):
+        found = values[whole[1]]
+        return _FromHere(found) if isinstance(found, Path) else found
+    text = _REFERENCE.sub(lambda match: str(values[match[1]]), value)
+    from_here = value.startswith("${") and names and isinstance(values[names[0]], Path | _FromHere)
+    return _FromHere(text) if from_here else type(value)(text)
+
+
+def _located(value: Any, parameter: Parameter, base: Path) -> Any:
+    """A path in a recipe starts from the recipe's folder, or for an output from the run's."""
+    if isinstance(value, list):
+        return [_located(item, parameter, base) for item in value]
+    if not isinstance(value, str) or isinstance(value, _FromHere):
+        return value
+    path = base / Path(value).expanduser()
+    # A model or a source to crawl may be a name as well as a path.
+    may_be_path = parameter.positional or parameter.key == "from"
+    return str(path) if parameter.type in (Any, Path) or (may_be_path and _exists(path)) else value
+
+
+def _exists(path: Path) -> bool:
+    try:
+        return path.exists()
+    except OSError:
+        return False
