@@ -4,7 +4,7 @@ import codecs
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import replace
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from lxml import etree
 
@@ -38,7 +38,7 @@ def elements(file: InputFile, names: Collection[str]) -> Iterator[Element]:
     """
     for _, element in _events(file, ("end",), [f"{{*}}{name}" for name in names]):
         yield element
-        element.clear(keep_tail=True)
+        element.clear(keep_tail=True)  # type: ignore[call-arg]
         for node in (element, *element.iterancestors()):
             while node.getprevious() is not None:
                 del node.getparent()[0]  # type: ignore[union-attr]
@@ -64,8 +64,9 @@ def walk(file: InputFile) -> Iterator[tuple[str | None, bool, Element]]:
 
 
 def _events(
-    file: InputFile, events: tuple[str, ...], tags: list[str] | None = None
+    file: InputFile, events: tuple[Literal["start", "end"], ...], tags: list[str] | None = None
 ) -> Iterator[tuple[str, Element]]:
+    # Leave collect_ids on: turning it off makes libxml2 load the DTD after all.
     parser: Any = etree.XMLPullParser(
         events,
         tag=tags,
@@ -75,7 +76,6 @@ def _events(
         no_network=True,
         remove_comments=True,
         remove_pis=True,
-        collect_ids=False,
     )
     unfinished, started = 0, False
     try:
@@ -88,13 +88,13 @@ def _events(
             # Where a DTD is named, libxml2 only warns of an unknown entity, and drops its text.
             for entry in parser.feed_error_log:
                 if "UNDECLARED_ENTITY" in entry.type_name:
-                    raise etree.XMLSyntaxError(entry.message, entry.type, entry.line, 0)
+                    raise _explained(file, entry.message, entry.line)
             unfinished = 0 if found else unfinished + len(piece)
             if unfinished > MOST_ELEMENT_BYTES:
                 raise file.too_large(limit=MOST_ELEMENT_BYTES)
             yield from found
     except etree.XMLSyntaxError as error:
-        raise _explained(file, error) from None
+        raise _explained(file, error.msg, error.lineno) from None
 
 
 def _pieces(file: InputFile) -> Iterator[bytes]:
@@ -126,13 +126,11 @@ def _refuse_entities(file: InputFile, element: Any) -> None:
         raise file.error(_ENTITIES)
 
 
-def _explained(file: InputFile, error: etree.XMLSyntaxError) -> Exception:
-    problem = re.sub(
-        r",? (use|try|see) (XML_PARSE|xmlCtxt).*|, line \d+, column \d+$", "", error.msg
-    )
+def _explained(file: InputFile, message: str, line: int | None) -> Exception:
+    problem = re.sub(r",? (use|try|see) (XML_PARSE|xmlCtxt).*|, line \d+, column \d+$", "", message)
     if "<!ENTITY" in file.head:
         return file.error(_ENTITIES)
     if re.search("Invalid bytes|not proper UTF-8", problem):
-        return file.undecodable(error.lineno or 1)
+        return file.undecodable(line or 1)
     problem = " ".join(problem.split())
-    return file.error(f"the XML cannot be read ({problem}). Correct it there.", error.lineno)
+    return file.error(f"the XML cannot be read ({problem}). Correct it there.", line)

@@ -21,6 +21,7 @@ from afrocorpus.scripture.verse_lengths import Floats, agreement, usual_lengths
 _ENDS_RIGHT = 4.0  # for a scheme whose chapter ends where this one does
 _HEAD_START = 3.0
 _CLEARLY_BETTER = 6.0
+_GOOD_FIT = 0.35  # a verse: the usual lengths explain half of the variance
 _SHIFTS = (-2, -1, 1, 2)
 
 
@@ -87,7 +88,8 @@ class _Chapter:
         ]
         usual = np.vstack([self._usual(chosen), *rivals])
         as_numbered, *slipped = agreement(self.lengths[is_plain], usual[:, is_plain]).tolist()
-        return max(slipped) > as_numbered + _CLEARLY_BETTER
+        # Where no reading fits well, the text is damaged or very free, and its lengths say little.
+        return max(slipped) > max(as_numbered + _CLEARLY_BETTER, _GOOD_FIT * int(is_plain.sum()))
 
     def problem(self, scheme: str, expected: bool) -> str | None:
         """Why the chapter does not fit its best scheme. An `expected` one that ends right fits."""

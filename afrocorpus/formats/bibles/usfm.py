@@ -25,14 +25,15 @@ _NOTE = re.compile(
     rf"(?:[^\\]++|\\(?!\1\*|{_PLACE}|{_PARAGRAPH}))*+(?:\\\1\*)?"
 )
 _SIDEBAR = re.compile(rf"\\esb{_END}(?:[^\\]++|\\(?!esbe|{_PLACE}))*+(?:\\esbe)?")
-_MILESTONE = re.compile(r"\\[a-z][\w-]*+\s*+(?:\|[^\\]*+)?\\\*")
+# Older Door43 tools end an opening milestone with the line, and not with `\*`.
+_MILESTONE = re.compile(r"\\(?:[a-z][\w-]*+\s*+(?:\|[^\\]*+)?\\\*|\w++-s *+\|[^\\\n]*+)")
 # A bar is also how clicks are typed, so it begins attributes only where they can be.
 _ATTRIBUTES = re.compile(
     r"\|(?:[^\\|]*+(?=\\\+?(?:w|rb|jmp|ref|k)\*)|\s*+[\w-]++\s*+=\s*+\"[^\\|]*+(?=\\\+?\w++\*))"
 )
 _TABLE_CELL = re.compile(rf"\\(?:{'|'.join(TABLE_CELLS)})[\d-]++")
 # The space after an opening marker is part of the marker; that after a closing one is text.
-_CHARACTER_MARKER = re.compile(r"\\\+?[a-z][a-z\d-]*+(?:\*|[ \t\n]?+)|\\\*")
+_CHARACTER_MARKER = re.compile(r"\\\+?[a-z][a-z\d-]*+(?:\*|\s?+)|\\\*")
 _VERSE = r"\d++(?:[a-z](?![^\s,\u200f-]))?+"
 _NUMBER = re.compile(rf"\s*+({_VERSE}(?:\u200f?[-–,]{_VERSE})*+)?")
 _BOOK_CODE = re.compile(r"\s*+(\w{0,3})")

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from afrocorpus.formats.files import InputFile
 from afrocorpus.languages.codes import find, same_language
@@ -94,8 +95,9 @@ def verse_table(file: InputFile, written_refs: Sequence[str], texts: pa.Array) -
     """Records from texts and their references, as the file writes and numbers them."""
     written = pa.array([_with_ascii_digits(ref) for ref in written_refs], pa.string())
     texts, printed = tidy(texts), parse_refs(written)
-    lengths = pc.utf8_length(texts).to_numpy()
-    original = to_original(printed, lengths)
+    printed_refs, lengths = _printed_refs(written, printed), pc.utf8_length(texts).to_numpy()
+    repeated = _comes_again(printed_refs, lengths > 0)
+    original = to_original(printed, np.where(repeated, 0, lengths))
     if original.guessed:
         chapters = ", ".join(original.guessed[:3]) + (" ..." if original.guessed[3:] else "")
         notice(
@@ -104,13 +106,15 @@ def verse_table(file: InputFile, written_refs: Sequence[str], texts: pa.Array) -
     reasons, details = np.full((2, len(texts)), None, object)
     for rows, problem in original.problems:
         reasons[rows], details[rows] = "unknown_numbering", problem
+    reasons[repeated] = "repeated_verse"
+    details[repeated] = "an earlier verse has this number: is a chapter mark missing?"
     reasons[~printed.valid] = "bad_ref"
     details[~printed.valid] = "the book, the chapter or the verse is missing or unknown"
     reasons[lengths == 0], details[lengths == 0] = "empty", None
     columns = {
         "text": texts,
         "ref": format_refs(*original.spans),
-        "printed_ref": _printed_refs(written, printed),
+        "printed_ref": printed_refs,
         "_reason": pa.array(reasons, pa.string()),
         "_detail": pa.array(details, pa.string()),
     }
@@ -134,6 +138,16 @@ def _printed_refs(written: pa.Array, printed: Spans) -> pa.Array:
     codes = pa.array([book.code for book in books()])
     book = codes.take(pa.array(printed.first // BOOK, mask=~printed.valid))
     return pc.coalesce(pc.binary_join_element_wise(book, parts, " "), refs)
+
+
+def _comes_again(refs: pa.Array, has_text: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Rows that follow one another under one reference are a verse's lines, and no repeat."""
+    codes = refs.dictionary_encode().indices.to_numpy()[has_text]
+    runs = np.cumsum(np.diff(codes, prepend=-1) != 0)
+    _, earliest, which = np.unique(codes, return_index=True, return_inverse=True)
+    repeated = np.zeros(len(refs), np.bool_)
+    repeated[has_text] = runs != runs[earliest][which]
+    return repeated
 
 
 def _agreed_language(file: InputFile, stated: list[str]) -> str | None:
