@@ -106,3 +106,20 @@ def test_translations_of_a_speech_on_one_line_have_as_many_sentences(data):
 def test_private_use_letters_survive_in_ethiopic_dawro(data):
     text = gzip.decompress((data / "bible/ebible/dwr-dwrENT.txt.gz").read_bytes()).decode()
     assert "".join("".join(split("dwr_Ethi", text)).split()) == "".join(text.split())
+
+
+def test_convert_splits_each_record_by_the_profile_of_its_language(cli):
+    cli.write("mine/wal.toml", 'abbreviations = ["Goda."]')
+    text = "Goda. Tooma yiis. Biis."
+    cli.write("in.jsonl", [{"text": text, "lang": "Wolaytta"}, {"text": text, "lang": "gof"}])
+    records = cli.convert("in.jsonl", "--sentences", "--profiles", "mine")
+    assert [(record["lang"], record["text"]) for record in records] == [
+        ("wal", "Goda. Tooma yiis."),
+        ("wal", "Biis."),
+        ("gof", "Goda."),
+        ("gof", "Tooma yiis."),
+        ("gof", "Biis."),
+    ]
+    cli.write("mine/wal.toml", 'abbreviation = ["Goda."]')
+    message = cli.refused("convert", "in.jsonl", "-o", "out", "--sentences", "--profiles", "mine")
+    assert "wal.toml" in message and "abbreviations?" in message
