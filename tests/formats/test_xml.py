@@ -15,6 +15,7 @@ LAUGHS = '<!ENTITY a0 "ha">' + "".join(f'<!ENTITY a{n + 1} "{f"&a{n};" * 10}">' 
         (f'<!DOCTYPE usx [{LAUGHS}]><usx version="&a12;"/>', "defines entities"),
         ('<!DOCTYPE usx [<!ENTITY x SYSTEM "own.txt">]>' + VERSE.format("&x;"), "defines entities"),
         ('<!DOCTYPE usx SYSTEM "own.dtd">\n' + VERSE.format("&x;"), "line 2: the XML cannot"),
+        (VERSE.format("<a/>" * 300_000), "far more markup than verses"),
         ("<usx>" * 10_000, "depth"),
         (VERSE.format("\n\n<char>"), "line 3: the XML cannot be read"),
         (VERSE.format("Yuda")[:-9], "line 1: the XML cannot be read"),

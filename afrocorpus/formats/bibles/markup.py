@@ -29,6 +29,9 @@ MARKERS = {
 TABLE_CELLS = ("tc", "tcr", "tcc", "th", "thr", "thc")
 CHUNK_MARK = "s5"  # Door43 divides text for translators with it; it heads nothing
 
+# A Bible with every word tagged has about 100 tags a verse.
+_MOST_TAGS_A_VERSE = 1_000
+_MOST_TAGS_OUTSIDE_VERSES = 500_000
 _ROLES = {marker: role for role, markers in MARKERS.items() for marker in markers.split()}
 
 
@@ -45,7 +48,9 @@ def gather(
     """Follow the tags that `xml.walk` gives. `enter` acts on each element and says its role."""
     roles = [Role.BLOCK]
     heading_depth = note_depth = 0  # of the outermost one that is open, or 0
-    for text, opens, element in tags:
+    for count, (text, opens, element) in enumerate(tags):
+        if count > _MOST_TAGS_OUTSIDE_VERSES + _MOST_TAGS_A_VERSE * len(verses):
+            raise verses.file.error("it has far more markup than verses, so it is no Bible.")
         if text and roles[-1] is Role.LANGUAGE:
             verses.stated_languages.append(text)
         elif text and not (heading_depth or note_depth):
