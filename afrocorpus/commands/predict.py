@@ -9,7 +9,7 @@ import pyarrow as pa
 from afrocorpus.commands.declaration import Help, Job, Output, Summary, command_sharing
 from afrocorpus.commands.modelling import require_torch
 from afrocorpus.corpus.batch import Batch
-from afrocorpus.corpus.records import with_columns
+from afrocorpus.corpus.records import Kind, with_columns
 from afrocorpus.errors import InputError
 from afrocorpus.tokenization.texts import are_instructions, prompts
 
@@ -34,7 +34,7 @@ def predict(
     if bool(text) == (input is not None) or (input is None) != (output is None):
         raise InputError("Give either texts after the model, or both --input IN and -o OUT.")
     records = None if input is None else job.read(input)
-    if records is not None and not {"text", "instruction"} & set(records.columns):
+    if records is not None and not (records.kind is Kind.INSTRUCTION or "text" in records.columns):
         raise InputError(f"predict takes documents or instructions, not {records.kind} records.")
     require_torch("predict")
     from afrocorpus.evaluation.decoding import generate, seed_sampling
@@ -46,7 +46,9 @@ def predict(
     answer = partial(generate, trained, max_tokens=max_tokens, temperature=temperature)
     if records is not None and output is not None:
         # On one thread, so that sampling repeats; torch spreads each step over the cores.
-        return job.run((_predicted(batch, answer) for batch in records.batches()), [], output)
+        with job.writing(output) as destination:
+            destination.write_all(_predicted(batch, answer) for batch in records)
+        return job.summary
     texts = [_stored_form(given) for given in text]
     for given, result in zip(texts, answer(texts), strict=True):
         if result is None:

@@ -62,7 +62,8 @@ def train(
         card = model_card(folder.name, plan, outcome, made.steps, made.remarks)
         (folder / "README.md").write_text(card, "utf-8", errors="replace", newline="\n")
     summary.tables["Loss"] = outcome.losses()
-    summary.changed["cut_to_context"] += outcome.cut
+    if outcome.cut:
+        summary.changed["cut to fit the context"] = outcome.cut
     summary.notes.append(f"Trained {outcome.model}.")
     return summary
 

@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 import torch
 
+# Before we change it. It heeds OMP_NUM_THREADS, and counts physical cores.
+_DEFAULT_THREADS = torch.get_num_threads()
+
 
 @dataclass(frozen=True)
 class Hardware:
@@ -24,7 +27,7 @@ class Hardware:
 
 
 def detect_hardware(workers: int) -> Hardware:
-    """A GPU if there is one. Torch's own thread count already heeds OMP_NUM_THREADS."""
+    """A GPU if there is one, and at most `workers` threads."""
     threads = min(workers, _DEFAULT_THREADS)
     torch.set_num_threads(threads)
     if torch.cuda.is_available():
@@ -32,8 +35,6 @@ def detect_hardware(workers: int) -> Hardware:
         precision = torch.bfloat16 if has_bfloat16 else torch.float16
         return Hardware(torch.device("cuda"), precision, threads)
     # Without instructions for it, bfloat16 is slower than float32.
-    precision = torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
+    has_bfloat16 = torch.cpu.get_capabilities().get("avx512_bf16", False)
+    precision = torch.bfloat16 if has_bfloat16 else torch.float32
     return Hardware(torch.device("cpu"), precision, threads)
-
-
-_DEFAULT_THREADS = torch.get_num_threads()

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from safetensors import SafetensorError
 from transformers import AutoModelForCausalLM, PreTrainedModel
 from transformers.utils import logging
 
@@ -44,7 +45,12 @@ def load_model(folder: Path, hardware: Hardware, attention: str = "sdpa") -> Tra
         ) from error
     if settings["format"] > FORMAT_VERSION:
         raise InputError(f"{folder} was written by a newer afrocorpus. Upgrade to use it.")
-    network = AutoModelForCausalLM.from_pretrained(
-        folder, attn_implementation=attention, local_files_only=True
-    )
+    try:
+        network = AutoModelForCausalLM.from_pretrained(
+            folder, attn_implementation=attention, local_files_only=True, use_safetensors=True
+        )
+    except (OSError, SafetensorError) as error:
+        raise InputError(
+            f"{folder / 'model.safetensors'} is missing or damaged. Copy {folder} again."
+        ) from error
     return TrainedModel(network.to(hardware.device), Tokenizer.load(folder), settings, hardware)

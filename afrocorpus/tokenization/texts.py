@@ -3,15 +3,12 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from afrocorpus.corpus.records import Kind, kind_of
 from afrocorpus.errors import InputError
 
 
 def are_instructions(records: pa.Table) -> bool:
-    return {"instruction", "targets"} <= set(records.column_names)
-
-
-def are_pairs(records: pa.Table) -> bool:
-    return {"src", "tgt"} <= set(records.column_names)
+    return kind_of(records.column_names) is Kind.INSTRUCTION
 
 
 def prompts(instructions: pa.Table) -> pa.ChunkedArray:
@@ -25,7 +22,7 @@ def modelled_texts(records: pa.Table) -> pa.Table:
     """The `text` and `lang` that a model predicts: documents, both sides of pairs, or targets."""
     if are_instructions(records):
         return _texts(_strings(records, "targets"), _languages(records, "tgt_lang"))
-    if are_pairs(records):
+    if kind_of(records.column_names) is Kind.PAIR:
         sides = [
             _texts(_strings(records, side), _languages(records, f"{side}_lang"))
             for side in ("src", "tgt")
@@ -52,8 +49,6 @@ def _texts(texts: pa.ChunkedArray, languages: pa.ChunkedArray) -> pa.Table:
 
 
 def _strings(records: pa.Table, column: str) -> pa.ChunkedArray:
-    if column not in records.column_names:
-        return pa.chunked_array([pa.repeat("", len(records))])
     return records[column].cast(pa.string()).fill_null("")
 
 

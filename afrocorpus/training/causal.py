@@ -15,7 +15,7 @@ from afrocorpus.tokenization.examples import Examples
 from afrocorpus.tokenization.tokenizer import BEGIN, END, PAD
 from afrocorpus.training.presets import Preset
 
-MOST_DEV_BATCHES = 24
+MOST_DEV_BATCHES = 10
 
 
 def new_model(preset: Preset, vocab_size: int, seed: int) -> PreTrainedModel:

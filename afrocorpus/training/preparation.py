@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from afrocorpus.corpus.schemas import as_string
 from afrocorpus.corpus.store import tally
 from afrocorpus.errors import InputError
 from afrocorpus.evaluation.hardware import Hardware
@@ -89,7 +90,7 @@ def _survey(train: Iterable[pa.Table], preset: Preset, sizes: Counter[str]) -> P
     instructions, example = False, None
     for records in train:
         if are_instructions(records) and not instructions:
-            instructions, example = True, records["instruction"][0].as_py()
+            instructions, example = True, as_string(records["instruction"][0].as_py())
         for column, found in counts.items():
             for value, count in tally(records[column]).items():
                 found[value or "not stated"] += count

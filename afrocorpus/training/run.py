@@ -68,6 +68,8 @@ def train_and_export(
         "instructions": plan.instructions,
     }
     model.save_pretrained(output)
+    # safetensors makes its file private, which would hide the model from a user's colleagues.
+    shutil.copymode(output / "config.json", output / "model.safetensors")
     save_tokenizer(tokenizer, output, CHAT_TEMPLATE if plan.instructions else None)
     for name in (METRICS_FILE, CHECKPOINT_FILE):
         (output / name).parent.mkdir(exist_ok=True)

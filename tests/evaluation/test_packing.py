@@ -1,14 +1,18 @@
+# ruff: noqa: E402
 import numpy as np
 import pytest
 
 torch = pytest.importorskip("torch")
 
-from afrocorpus.evaluation.likelihood import label_losses  # noqa: E402
-from afrocorpus.evaluation.packing import pack  # noqa: E402
-from afrocorpus.evaluation.windows import cut_windows  # noqa: E402
-from afrocorpus.tokenization.examples import Examples  # noqa: E402
-from afrocorpus.training.causal import CausalTask, new_model  # noqa: E402
-from afrocorpus.training.presets import Preset  # noqa: E402
+from afrocorpus.evaluation.hardware import Hardware, detect_hardware
+from afrocorpus.evaluation.likelihood import label_losses
+from afrocorpus.evaluation.packing import pack
+from afrocorpus.evaluation.windows import cut_windows
+from afrocorpus.tokenization.examples import Examples
+from afrocorpus.training.causal import CausalTask, new_model
+from afrocorpus.training.loop import Trainer
+from afrocorpus.training.presets import Preset
+from afrocorpus.training.schedule import Schedule
 
 PRESET = Preset("test", 2, 32, 2, 64, context=40, vocabulary=50, batch_tokens=64, lr=1e-3)
 CPU = torch.device("cpu")
@@ -74,15 +78,17 @@ def test_an_epoch_predicts_each_target_token_once_from_the_token_before_it(seed)
     assert torch.equal(next(batches).tokens, next(task.batches(task.steps_per_epoch)).tokens)
 
 
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
-def test_on_a_gpu_packs_match_the_reference_and_training_lowers_the_loss(tmp_path):
-    from afrocorpus.evaluation.hardware import detect_hardware
-    from afrocorpus.training.loop import Trainer
-    from afrocorpus.training.schedule import Schedule
+NEEDS_GPU = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
 
-    hardware, examples = detect_hardware(1), random_examples(3, 25, 41)
+
+@pytest.mark.parametrize(
+    "precision", [torch.bfloat16, torch.float16, pytest.param("CUDA's", marks=NEEDS_GPU)], ids=str
+)
+def test_mixed_precision_learns_and_matches_the_reference(precision, tmp_path):
+    hardware = detect_hardware(1) if precision == "CUDA's" else Hardware(CPU, precision, 1)
+    examples = random_examples(3, 12, 41)
     task = CausalTask(new_model(PRESET, 50, 0), examples, examples, batch_tokens=256, seed=0)
-    history = Trainer(task, Schedule(60, 600), 3e-3, hardware, tmp_path).run(600)
+    history = Trainer(task, Schedule(20, 600), 1e-2, hardware, tmp_path).run(600)
     assert history.best["dev_loss"] < history.rows[0]["dev_loss"] - 0.2
     with hardware.autocast():
         packed = task.losses(pack(task.dev, hardware.device))

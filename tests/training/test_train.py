@@ -2,6 +2,7 @@ import contextlib
 import json
 import math
 import random
+import shutil
 import subprocess
 import sys
 import time
@@ -171,6 +172,21 @@ def test_the_run_credits_its_data_and_names_no_path(translator):
         assert folder.name.encode() not in path.read_bytes(), path
 
 
+def test_the_weights_are_as_readable_as_the_rest_and_a_cut_copy_is_refused(cli, writer):
+    shutil.copytree(writer[0] / "run", "copy")
+    weights = Path("copy/model.safetensors")
+    assert weights.stat().st_mode == Path("copy/README.md").stat().st_mode
+    weights.write_bytes(weights.read_bytes()[:100_000])
+    assert "is missing or damaged" in cli.refused("predict", "copy", "Haraka")
+
+
+def test_instructions_with_no_inputs_train_and_some_are_held_out(cli):
+    texts = sentences(20)
+    rows = [{"instruction": text, "inputs": "", "targets": text.upper()} for text in texts]
+    summary = cli.ok("train", cli.write("in.jsonl", rows), "-o", "run", "--steps", 1)
+    assert summary["notes"][0] == "There was no dev split, so 2 records were held out."
+
+
 def test_the_exported_weights_are_those_of_the_lowest_dev_loss(cli):
     dev = "maji moto mtoto kitabu"
     records = documents(["kitabu mtoto moto maji"], split="train") + documents([dev], split="dev")
@@ -207,7 +223,7 @@ def test_epochs_see_each_token_once_and_a_given_tokenizer_is_used(cli):
     tokenizer = Tokenizer.load(Path("tok"))
     assert Tokenizer.load(Path("run")).model == tokenizer.model
     assert metrics("run")[-1]["tokens"] == 2 * sum(len(ids) + 1 for ids in tokenizer.encode(texts))
-    assert summary["changed"] == {"cut_to_context": 1}
+    assert summary["changed"] == {"cut to fit the context": 1}
 
 
 def test_minutes_end_the_run_at_the_first_step_past_them(cli):
