@@ -7,7 +7,7 @@ import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PurePath, PurePosixPath
 from typing import Any, BinaryIO, cast
 
 from afrocorpus.corpus.manifest import read_manifest
@@ -65,9 +65,7 @@ def _of_file(file: InputFile) -> Found:
     form = format_of(file)
     name = (form and form.public_name) or file.plain_name.stem
     if form is None and file.ending == ".zip":
-        found = _chosen(Found(name), list(_members(file)), file.name)
-        found.name = next((f.public_name for _, f in found.files if f.public_name), name)
-        return found
+        return _chosen(Found(name), list(_members(file)), file.name)
     if form is None and _is_binary(file):
         raise file.error("afrocorpus does not read this format. Save it as text, CSV or XLSX.")
     # The ending of train.zu is no format, and it says something about the text.
@@ -134,6 +132,15 @@ def _chosen(found: Found, files: list[InputFile], given: str) -> Found:
     """Leave out what lies beside a data set: a Bible's index pages, a site's images and styles."""
     formats = [(file, format_of(file)) for file in files]
     known = [(file, form) for file, form in formats if form]
+    if chats := [(file, form.public_name) for file, form in known if form.public_name]:
+        from afrocorpus.formats.whatsapp import export_folders
+
+        exports = export_folders([file for file, _ in chats])
+        known = [
+            (file, form)
+            for file, form in known
+            if form.public_name or PurePath(file.name).parent not in exports
+        ]
     if any(form.scripture for _, form in known):
         known = [
             (file, form) for file, form in known if form.scripture or file.ending not in _PAGES
@@ -147,6 +154,9 @@ def _chosen(found: Found, files: list[InputFile], given: str) -> Found:
         raise InputError(f"{given} holds no file that afrocorpus reads. Check the path.")
     used = {file.name for file, _ in found.files}
     found.skipped = [file.relative for file in files if file.name not in used]
+    if chats:
+        # An export's folder, and the contact cards in it, are named after people.
+        found.name, found.skipped = chats[0][1], ["name withheld"] * len(found.skipped)
     return found
 
 

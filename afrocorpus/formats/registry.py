@@ -30,6 +30,9 @@ PLAIN_TEXT = Format("text", (".txt", ".text"))
 
 # The first row that fits wins, so rows that look at the content come first.
 READERS = (
+    Format(
+        "whatsapp", (".txt", ".text", ""), shares_ending=True, together=True, public_name="whatsapp"
+    ),
     Format("bibles.usfm", (".usfm", ".sfm", ".ptx"), scripture=True),
     Format("bibles.usx", (".usx",), scripture=True),
     Format("bibles.usfx", (".usfx",), scripture=True),
@@ -42,11 +45,24 @@ READERS = (
     Format("bibles.usfm", (".txt",), shares_ending=True, scripture=True),
     Format("bibles.tabbed", (".tsv", ".tab", ".csv", ".txt"), shares_ending=True, scripture=True),
     Format("bibles.verse_per_line", (".txt",), shares_ending=True, scripture=True),
+    Format("conll", (".txt", ".tsv", ".tab", ""), shares_ending=True),
+    Format("tmx", (".xml",), shares_ending=True),
+    Format("xliff", (".xml",), shares_ending=True),
     PLAIN_TEXT,
     Format("html", (".html", ".htm", ".xhtml")),
     Format("jsonl", (".jsonl", ".ndjson", ".json")),
     Format("delimited", (".csv", ".tsv", ".tab")),
     Format("parquet", (".parquet",)),
+    Format("arrow", (".arrow", ".feather"), shares_ending=True),
+    Format("markdown", (".md", ".markdown")),
+    Format("xlsx", (".xlsx", ".xlsm")),
+    Format("docx", (".docx", ".docm")),
+    Format("tmx", (".tmx",)),
+    Format("xliff", (".xliff", ".xlf", ".sdlxliff", ".mqxliff", ".mxliff")),
+    Format("conll", (".conll", ".conllu", ".bio", ".iob", ".iob2")),
+    Format("warc", (".warc", ".wet", ".wat")),
+    Format("printed.pdf", (".pdf",)),
+    Format("printed.images", (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp"), last_resort=True),
 )
 
 
@@ -75,6 +91,9 @@ WRITERS = {
     ".tsv": OutputFormat("delimited"),
     ".csv": OutputFormat("delimited"),
     ".txt": OutputFormat("text", holds_split=False),
+    ".tmx": OutputFormat("tmx"),
+    ".xlsx": OutputFormat("xlsx", compressible=False),
+    ".moses": OutputFormat("moses"),
 }
 
 

@@ -2,10 +2,11 @@
 
 import sys
 from collections import Counter
+from collections.abc import Callable, Iterable
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, BinaryIO, Protocol
+from typing import Any, BinaryIO, Protocol, runtime_checkable
 
 import pyarrow as pa
 
@@ -61,6 +62,14 @@ class Sink(Protocol):
     def write(self, table: pa.Table) -> None: ...
     def finish(self) -> None: ...
     def close(self) -> None: ...
+
+
+@runtime_checkable
+class NamedByRecords(Protocol):
+    """A sink that learns its files' names from the records. It claims each before using it,
+    which raises if the name is taken."""
+
+    claim: Callable[[Iterable[str]], None]
 
 
 def file_sink(folder: Path, name: FileName, scratch: Path, changed: Counter[str]) -> Sink:

@@ -15,7 +15,14 @@ from afrocorpus.corpus.store import CorpusWriter, tally
 from afrocorpus.corpus.summary import Summary
 from afrocorpus.errors import InputError
 from afrocorpus.formats.registry import WRITERS
-from afrocorpus.formats.sinks import FileName, Sink, StandardOutput, file_name, file_sink
+from afrocorpus.formats.sinks import (
+    FileName,
+    NamedByRecords,
+    Sink,
+    StandardOutput,
+    file_name,
+    file_sink,
+)
 
 
 @dataclass(frozen=True)
@@ -84,12 +91,17 @@ def writing(
     with staged(output) as staging, ExitStack() as closing:
         # A file has no manifest to say what made it, but its unfinished work does.
         continuing = extending is not None and name is not None and staging.state.is_dir()
-        earlier = _files_named(output, name)
-        for path in (*earlier, rejections):
-            check_replaceable(path, as_folder=name is None, inputs=provenance.input_paths)
-        for path in () if overwrite or continuing else earlier:
-            refuse_existing(path, provenance.step, extending)
+        earlier: list[Path] = []
 
+        def claim(paths: Iterable[Path]) -> None:
+            for path in (path for path in paths if path not in earlier):
+                check_replaceable(path, as_folder=name is None, inputs=provenance.input_paths)
+                if not (overwrite or continuing):
+                    refuse_existing(path, provenance.step, extending)
+                earlier.append(path)
+
+        check_replaceable(rejections, as_folder=name is None, inputs=provenance.input_paths)
+        claim(_files_named(output, name))
         remarks = list(provenance.remarks)
         sinks: list[Sink] = []
         for path in (output, rejections):
@@ -100,6 +112,8 @@ def writing(
             closing.callback(_close_quietly, sink)
             sinks.append(sink)
         kept, rejected = sinks
+        if isinstance(kept, NamedByRecords):
+            kept.claim = lambda names: claim(map(output.with_name, names))
         yield Destination(summary, kept, rejected, staging, remarks)
 
         rejected.finish()
@@ -111,12 +125,7 @@ def writing(
             raise _nothing_kept(summary, rejections if shown else None)
         kept.finish()
         built = {path.name for path in staging.folder.parent.iterdir()}
-        for path in (
-            output.with_name(new) for new in built - {p.name for p in (*earlier, rejections)}
-        ):
-            check_replaceable(path, as_folder=False, inputs=provenance.input_paths)
-            if not overwrite:
-                refuse_existing(path, provenance.step)
+        claim(map(output.with_name, sorted(built - {rejections.name})))
         staging.commit()
         if output.name not in built:
             summary.output = ", ".join(
@@ -149,6 +158,8 @@ def _rejections_path(output: Path, name: FileName | None) -> Path:
         return output.with_name(f"{output.name}.rejected")
     usual = output.with_name(f"{name.stem}.rejected.jsonl")
     own = output.with_name(f"{output.name}.rejected.jsonl")
+    if hasattr(name.format.code, "sink"):
+        return own  # no file of that name will show whose rejections these are
     # pairs.tsv must not take the place of what pairs.jsonl rejected.
     siblings = (
         path
