@@ -3,14 +3,14 @@
 Each command is a function of the same name here, such as `afrocorpus.align`.
 """
 
+from importlib import import_module
 from typing import Any
 
 __version__ = "0.1.0"
 
 
 def __getattr__(name: str) -> Any:
-    from afrocorpus.commands import COMMANDS, load
-
-    if name.replace("_", "-") in COMMANDS:
-        return load(name.replace("_", "-"))
+    commands = import_module("afrocorpus.commands")
+    if name.replace("_", "-") in commands.COMMANDS:
+        return commands.load(name.replace("_", "-"))
     raise AttributeError(f"module 'afrocorpus' has no attribute {name!r}")

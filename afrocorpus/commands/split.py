@@ -74,7 +74,8 @@ def _describe(result: Assignment, shares: list[float], summary: Summary) -> None
     if result.documents_were_cut:
         summary.notes.append("Documents too long to fit a split were cut into runs of sentences.")
     if np.abs(counts / counts.sum() - np.array(shares) / sum(shares)).max() > 0.05:
+        largest = np.bincount(result.groups).max()
         summary.notes.append(
-            "The shares differ from --ratio, since records keep any split that they had (see --anew), and "
-            f"groups stay whole (the largest has {np.bincount(result.groups).max():,} records)."
+            "The shares differ from --ratio, since records keep any split that they had (see "
+            f"--anew), and groups stay whole (the largest has {largest:,} records)."
         )

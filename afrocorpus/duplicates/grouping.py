@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from afrocorpus.corpus.ids import name_hash, scrambled
-from afrocorpus.corpus.records import Kind, flat, kind_of, split_ranks
+from afrocorpus.corpus.records import flat, split_ranks
 from afrocorpus.corpus.schemas import as_strings
 from afrocorpus.duplicates.minhash import NearDuplicates, Sketch, sketch
 from afrocorpus.duplicates.overlap import compared_columns
@@ -74,7 +74,7 @@ def relations(records: pa.Table, group: str | None = None) -> Relations:
             rows = rows[translates.to_numpy()]
         firm.append(Ties(rows, text_hashes(keys)[rows]))
         long_texts.append(sketch([Words.of(keys)], NEAR))
-    if "ref" in names and kind_of(names) is not Kind.DOCUMENT:
+    if "ref" in names:
         firm.append(_verses(as_strings(records["ref"])))
     if group in names:
         firm.append(_stated(records, group))

@@ -53,9 +53,7 @@ class Records:
                 yield batch
         if not anything:
             which = f"{self.split} " if self.split else ""
-            raise InputError(
-                f"{self._names} holds no {which}records. Check that it is the right input."
-            )
+            raise InputError(f"{self._names} holds no {which}records. Is it the right input?")
 
     def only(self, split: str | None) -> "Records":
         """The same inputs, narrowed to one split. `train` includes records that have none."""

@@ -17,8 +17,11 @@ from afrocorpus.formats import jsonl
 from afrocorpus.formats.files import COMPRESSIONS
 from afrocorpus.formats.registry import READERS, WRITERS, OutputFormat
 
-_OTHER_FORMATS = (".xls", ".ods", ".doc", ".rtf", ".odt", ".zip", ".tar", ".tgz", ".7z", ".rar")
-_OTHER_FORMATS += (".pkl", ".db", ".sqlite", ".feather", ".yaml", ".xml", ".html", ".arrow")
+_FORMAT_ENDINGS = {
+    *(ending for form in READERS for ending in form.endings),
+    *(".xls", ".ods", ".doc", ".rtf", ".odt", ".zip", ".tar", ".tgz", ".7z", ".rar"),
+    *(".pkl", ".db", ".sqlite", ".yaml"),
+}
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,7 @@ def file_name(output: Path) -> FileName | None:
         allowed = ("", ".gz", ".zst") if WRITERS[ending].compressible else ("",)
         if compression.lower() in allowed:
             return FileName(plain.stem, plain.suffix, compression)
-    elif not (compression or ending in _OTHER_FORMATS or any(ending in f.endings for f in READERS)):
+    elif not compression and not (ending and ending in _FORMAT_ENDINGS):
         return None
     raise InputError(
         f"afrocorpus does not write {ending}{compression} files. Use {', '.join(WRITERS)} (text "

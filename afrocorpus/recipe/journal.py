@@ -43,7 +43,7 @@ class Journal:
         return entry.get("summary") if entry.get("fingerprint") == fingerprint and present else None
 
     def may_replace(self, step: Step) -> bool:
-        """Whether what stands at the step's output is the recipe's own, and nobody has edited it."""
+        """Whether the step's output is the recipe's own, and nobody has edited it."""
         entry = self.steps.get(step.name)
         if entry is None or step.output is None or entry["output"] != step.output.name:
             return False

@@ -1,0 +1,26 @@
+# Each target makes its own environment in .venv, from the versions in constraints.txt.
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint
+
+demo: .venv/has-train
+	$(BIN)/afrocorpus run demo
+
+test: .venv/has-dev
+	$(BIN)/pytest -n auto
+
+lint: .venv/has-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+.venv/has-train: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet -c constraints.txt -e ".[train]"
+	touch $@
+
+.venv/has-dev: .venv/has-train
+	$(BIN)/pip install --quiet -c constraints.txt -e ".[train,dev]"
+	touch $@

@@ -1,0 +1,81 @@
+import json
+import zipfile
+
+import pyarrow as pa
+import pytest
+
+import afrocorpus
+
+
+def test_a_folder_gives_its_text_and_not_what_describes_it(cli):
+    for name in ["b.txt", "sub/a.txt", "README.md", "LICENSE", ".hidden.txt", "site.css"]:
+        cli.write(f"in/{name}", name)
+    cli.write("in/x.rejected.jsonl", [{"text": "rejected"}])
+    cli.write("in/x.work/half.txt", "unfinished")
+    summary = cli.ok("convert", "in", "-o", "out")
+    assert [row["text"] for row in cli.records("out")] == ["b.txt", "sub/a.txt"]
+    assert "site.css" in summary["notes"][0]
+
+
+def test_globs_and_zips_read_as_folders_do(cli):
+    cli.write("in/a.txt", "moja")
+    cli.write("in/b.txt", "mbili")
+    with zipfile.ZipFile("in.zip", "w") as archive:
+        for name in ("b.txt", "a.txt"):
+            archive.write(f"in/{name}", name)
+    assert cli.convert("in/*.txt") == cli.convert("in.zip") == cli.convert("in")
+
+
+@pytest.mark.parametrize(
+    ("name", "split"),
+    [
+        ("train.zu", "train"),
+        ("yor_dev.txt", "dev"),
+        ("Validation.txt", "dev"),
+        ("test/part1.txt", "test"),
+        ("new-testament.txt", None),
+        ("The night train.txt", None),
+        ("rural_development.txt", None),
+    ],
+)
+def test_a_file_name_states_its_split(cli, name, split):
+    cli.write(f"in/{name}", "sawubona")
+    assert cli.convert("in")[0]["split"] == split
+
+
+def test_derived_ids_are_unique_and_stay_when_a_file_moves_or_grows(cli):
+    cli.write("a/x.txt", "Amen.\nAmen.\n")
+    cli.write("b/x.txt", "Amen.\nAmen.\nAmina.\n")
+    cli.write("c/x.txt", "Other.\n")
+    ids = [row["id"] for row in cli.convert("a/x.txt", "b/x.txt")]
+    assert len(set(ids)) == 5
+    assert [row["id"] for row in cli.convert("b/x.txt")][:2] == ids[:2]
+    assert cli.convert("c/x.txt")[0]["id"] not in ids
+
+
+def test_languages_become_codes_and_lang_fills_the_gaps(cli):
+    rows = [{"text": "a", "lang": lang} for lang in ["isiZulu", "sw-KE", None, "und"]]
+    found = cli.convert(cli.write("a.jsonl", rows), "--lang", "Hausa")
+    assert [row["lang"] for row in found] == ["zul", "swa", "hau", "hau"]
+
+
+def test_kinds_do_not_mix(cli):
+    cli.write("a.txt", "text")
+    cli.write("b.jsonl", [{"src": "a", "tgt": "b"}])
+    assert "b.jsonl holds pair records" in cli.refused("convert", "a.txt", "b.jsonl", "-o", "out")
+
+
+def test_functions_take_tables_and_datasets(cli):
+    import datasets
+
+    table = pa.table({"sentence": pa.array(["moja", "mbili", "tatu"], pa.large_string())})
+    assert afrocorpus.convert(table, "a.jsonl", lang="sw").written == 3
+    afrocorpus.convert(datasets.Dataset(table).select([2, 0]), output="b.jsonl")
+    assert [row["text"] for row in cli.records("b.jsonl")] == ["tatu", "moja"]
+
+
+def test_a_dash_is_standard_input_and_output(cli):
+    process = cli.process("dedupe", "-", "--exact", "-o", "-", stdin=-1)
+    out, err = process.communicate("ሰላም\nሰላም\nhabari\n".encode())
+    assert [json.loads(line)["text"] for line in out.splitlines()] == ["ሰላም", "habari"]
+    assert b"rejected: duplicate" in err

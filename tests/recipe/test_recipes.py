@@ -1,0 +1,98 @@
+import json
+from pathlib import Path
+
+import pytest
+
+RECIPE = """
+[settings]
+ratio = "50:0:50"
+text = "news.txt"
+
+[[step]]
+name = "unique"
+command = "dedupe"
+inputs = ["${text}"]
+exact = true
+
+[[step]]
+name = "ready"
+command = "split"
+ratio = "${ratio}"
+show = 2
+
+[[step]]
+command = "convert"
+inputs = "${ready}"
+split = "test"
+output = "final.tsv"
+"""
+
+
+@pytest.fixture
+def statuses(cli):
+    cli.write("project/mine.toml", RECIPE)
+    cli.write("project/news.txt", "moja\nmbili\nmoja\ntatu\nnne\n")
+
+    def run(*options):
+        summary = cli.ok("run", "project/mine.toml", *options)
+        return " ".join(row["status"] for row in summary["tables"]["Steps"])
+
+    return run
+
+
+def test_only_steps_whose_inputs_or_options_changed_run_again(cli, statuses):
+    assert statuses() == "ran ran ran"
+    assert len(cli.convert("mine/final.tsv")) == 2
+    Path("project/news.txt").touch()
+    assert statuses("--workers", "1") == "skipped skipped skipped"
+    assert statuses("--set", "ratio=75:0:25") == "skipped ran ran"
+    assert len(cli.convert("mine/final.tsv")) == 1
+    Path("mine/final.tsv").unlink()
+    assert statuses("--set", "ready.ratio=75:0:25") == "skipped skipped ran"
+    cli.write("project/news.txt", "moja\nmbili\nmoja\ntatu\nnne\nnne\n")
+    assert statuses("--set", "ratio=75:0:25") == "ran skipped skipped"
+
+
+def test_a_path_in_set_starts_from_the_current_folder(cli, statuses):
+    cli.write("news.txt", "tano\nsita\n")
+    statuses("--set", "text=news.txt")
+    assert [row["text"] for row in cli.records("mine/unique")] == ["tano", "sita"]
+
+
+def test_an_edited_or_foreign_output_is_not_replaced(cli, statuses):
+    cli.write("mine/final.tsv", "text\nmy own\n")
+    for _ in range(2):
+        assert "already exists" in cli("run", "project/mine.toml").err
+    assert statuses("--overwrite") == "skipped skipped ran"
+    cli.write("mine/final.tsv", "text\ncorrected\n")
+    assert "already exists" in cli("run", "project/mine.toml", "--set", "ratio=1:3").err
+    assert cli.convert("mine/final.tsv")[0]["text"] == "corrected"
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "message"),
+    [
+        ('ratio = "${', 'ratoi = "${', "line 15: split has no option ratoi. Did you mean ratio?"),
+        ('"convert"', '"convrt"', "line 19: there is no command convrt. Did you mean convert?"),
+        ("${ready}", "${redy}", "line 20: no setting or earlier step is called redy."),
+        ('"test"', '"tests"', "line 21: --split cannot be tests."),
+        ("exact = true", "exact = yes", "not valid TOML"),
+    ],
+)
+def test_the_whole_recipe_is_checked_before_any_work(cli, right, wrong, message):
+    cli.write("news.txt", "moja")
+    assert message in cli.refused("run", cli.write("mine.toml", RECIPE.replace(right, wrong)))
+
+
+def test_the_demo_goes_from_a_site_to_a_model(cli):
+    summary = cli.ok("run", "demo", "--set", "model.steps=20")
+    pairs = {row["src"]: row["tgt"] for row in cli.records("demo/pairs")}
+    assert len(pairs) > 100
+    assert pairs["A teacher checks the spelling."] == "Mwalimu hukagua tahajia."
+    assert not any("weekend edition" in source for source in pairs)
+    assert len(summary["tables"]["pairs: samples"]) == 5
+    metrics = Path("demo/model/metrics.jsonl").read_text(encoding="utf-8").splitlines()
+    losses = [row["dev_loss"] for row in map(json.loads, metrics) if "dev_loss" in row]
+    assert losses[-1] < losses[0]
+    again = cli.ok("run", "demo", "--set", "model.steps=20")
+    assert {row["status"] for row in again["tables"]["Steps"]} == {"skipped"}
