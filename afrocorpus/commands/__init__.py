@@ -8,6 +8,7 @@ if TYPE_CHECKING:
 
 # In the order of the path from the web to a model.
 COMMANDS = {
+    "sources": "List what is known to exist for a language.",
     "crawl": "Collect text from sites, files, eBible and the Hugging Face Hub.",
     "convert": "Read any supported files and write them in another format.",
     "clean": "Repair text and filter records.",

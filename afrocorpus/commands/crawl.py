@@ -61,7 +61,7 @@ def crawl(
         if offline:
             session.extract_again()
         else:
-            job.summary.notes += _account(session, session.fetch(wanted.addresses, limits))
+            job.summary.notes += _account(session, session.fetch(wanted.addresses, limits), limits)
 
         def identify(texts: list[str]) -> list[str]:
             return [job.lang or "und"] * len(texts)
@@ -70,6 +70,8 @@ def crawl(
         for batch in gathered:
             destination.write(batch)
         session.end()
+        if not job.summary.read and not offline:
+            raise InputError(" ".join(["No text has arrived.", *job.summary.notes]))
     return job.summary
 
 
@@ -80,11 +82,16 @@ def _size(text: str) -> int:
     return int(float(size[1]) * (1024 if size[3] else 1000) ** power)
 
 
-def _account(session: Session, meter: Meter) -> list[str]:
+def _account(session: Session, meter: Meter, limits: Limits) -> list[str]:
     notes = [f"This run used {meter.used:,} bytes."]
     if waiting := sum(session.frontier.waiting_by_site().values()):
-        cause = "--max-bytes was reached, and " if meter.stopped else ""
-        notes.append(f"{cause}{waiting:,} addresses are still waiting. Run it again to continue.")
+        if meter.stopped:
+            advice = "--max-bytes was reached: run the same command again to go on"
+        elif limits.most_pages:
+            advice = "Raise --max-pages to go on"
+        else:
+            advice = "Run the same command again to go on"
+        notes.append(f"Addresses still waiting: {waiting:,}. {advice}.")
     for part, _ in session.frontier.notes("part_of_site"):
         notes.append(f"Only links under {part} were followed.")
     return notes

@@ -2,7 +2,7 @@
 
 import io
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import groupby, islice
@@ -10,15 +10,13 @@ from pathlib import PurePosixPath
 from typing import Any, BinaryIO
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from afrocorpus.corpus.batch import Batch, rejections
+from afrocorpus.corpus.batch import Batch
 from afrocorpus.corpus.records import kind_of, text_columns, with_columns
 from afrocorpus.crawling import ebible
 from afrocorpus.crawling.addresses import host_of, path_of
 from afrocorpus.crawling.documents import Document, Documents, Identify, id_of
 from afrocorpus.crawling.downloads import Download
-from afrocorpus.crawling.frontier import Address
 from afrocorpus.crawling.responses import MOST_PAGE_BYTES
 from afrocorpus.crawling.session import Session
 from afrocorpus.errors import InputError
@@ -109,11 +107,18 @@ class Gathered:
 
     def _of_files(self) -> Iterator[Batch]:
         condition = "role = 'file' AND reason IS NOT 'listing' ORDER BY id"
+        rows_left = self.most_pages
         for address in self.session.frontier.where(condition):
-            path = Download(self.session.folder, address.url, address.facts["name"]).path
-            if path.exists():
+            if path := Download.of(self.session.folder, address).readable():
                 file = InputFile.at(path, address.facts["name"], self.options.encoding)
-                yield from self._of_file(replace(file, name=address.url), address.facts)
+                for batch in self._of_file(replace(file, name=address.url), address.facts):
+                    if rows_left is None or not address.facts.get("hub"):
+                        yield batch
+                    elif rows_left > 0:
+                        yield Batch(batch.records[:rows_left], batch.rejected)
+                        rows_left -= len(batch.records)
+                    else:
+                        break
 
     def _of_file(self, file: InputFile, facts: dict[str, Any]) -> Iterator[Batch]:
         url, facts = file.name, dict(facts)

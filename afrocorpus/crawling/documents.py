@@ -78,12 +78,21 @@ class Documents:
             )
             for document in map(self._judged, self._of_site(site)):
                 yield document if document.reason else self._finished(document, template)
-        for url, reason, detail, facts in run(
-            """SELECT url, reason, detail, facts FROM addresses WHERE status = 'failed'
-            AND url NOT IN (SELECT url FROM pages) ORDER BY site, url"""
+        yield from self._failures()
+
+    def _failures(self) -> Iterator[Document]:
+        """Each under the address that was linked or typed, wherever that redirected to."""
+        run = self._frontier.run
+        for url, facts in run(
+            """SELECT url, facts FROM addresses WHERE (status = 'failed' OR redirect NOT NULL)
+            AND hops = 0 ORDER BY site, url"""
         ):
-            if not json.loads(facts).get("guess"):
-                yield Document(url, reason=reason, detail=detail)
+            end = self._redirected(url)
+            query = "SELECT reason, detail FROM addresses WHERE url = ? AND status = 'failed'"
+            failure = run(query, (end,)).fetchone()
+            if failure and not json.loads(facts).get("guess") and not self._frontier.has_page(end):
+                reason, detail = failure
+                yield Document(url, reason=reason, detail=detail or (end if end != url else None))
 
     def _of_site(
         self, site: str, kinds: str = "kind NOT IN ('probe', 'chapter')"
@@ -184,12 +193,16 @@ class Documents:
 
     def _kept_at(self, url: str) -> str:
         """The address under which the page at `url` is in the corpus, if it is."""
-        for _ in range(MOST_REDIRECTS):
+        url = self._redirected(url)
+        return self._copy_of.get(url, url)
+
+    def _redirected(self, url: str) -> str:
+        for _ in range(MOST_REDIRECTS + 1):
             target = self._frontier.one("SELECT redirect FROM addresses WHERE url = ?", url)
             if not target:
                 break
             url = target
-        return self._copy_of.get(url, url)
+        return url
 
 
 def _name(url: str) -> str:

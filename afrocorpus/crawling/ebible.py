@@ -92,10 +92,10 @@ def address_of(name: str) -> Address:
     if not re.fullmatch(r"[A-Za-z0-9_-]+", name):
         raise InputError(f"ebible:{name} names no translation. See afrocorpus sources --lang L.")
     known = translations()
-    if name.lower() not in known:
-        if of_language := [t.id for t in known.values() if t.lang == name.lower()]:
-            choices = ", ".join(f"ebible:{choice}" for choice in of_language[:10])
-            raise InputError(f"{name} is a language, not a translation. Choose from {choices}.")
+    of_language = [f"ebible:{t.id}" for t in known.values() if t.lang == name.lower()]
+    if of_language and name.lower() not in known:
+        choices = ", ".join(of_language[:10])
+        raise InputError(f"{name} is a language, not a translation. Choose from {choices}.")
     name = known[name.lower()].id if name.lower() in known else name
     facts = {"name": f"{name}_usfm.zip", "source": f"ebible:{name}"}
     return Address(f"{base_url()}/Scriptures/{name}_usfm.zip", Role.FILE, facts=facts)

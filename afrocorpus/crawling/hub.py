@@ -52,14 +52,12 @@ class HubSource:
 
         revision, info = None, self._info(None, timeout)
         card = info.card_data.to_dict() if info.card_data else {}
-        versions = {file.rfilename: file.blob_id for file in info.siblings or []}
-        subsets = _subsets(card, list(versions))
+        files = {file.rfilename: file for file in info.siblings or []}
+        subsets = _subsets(card, list(files))
         if not subsets:
             revision = _CONVERTED
-            versions = {
-                f.rfilename: f.blob_id for f in self._info(revision, timeout).siblings or []
-            }
-            subsets = _subsets({}, list(versions))
+            files = {file.rfilename: file for file in self._info(revision, timeout).siblings or []}
+            subsets = _subsets({}, list(files))
         licence = card.get("license")
         licence = " AND ".join(map(str, licence)) if isinstance(licence, list) else licence
         found = []
@@ -68,8 +66,12 @@ class HubSource:
                 continue
             url = hf_hub_url(self.repository, path, repo_type="dataset", revision=revision)
             facts = {"name": path, "hub": True, "source": self.name, "split": stated}
-            facts |= {"license": _spdx(licence), "lang": _language_of(subset)}
-            found.append(Address(normalized(url) or url, Role.FILE, 0, versions[path], facts))
+            facts |= {
+                "license": _spdx(licence),
+                "lang": _language_of(subset),
+                "size": files[path].size,
+            }
+            found.append(Address(normalized(url) or url, Role.FILE, 0, files[path].blob_id, facts))
         if not found:
             raise InputError(f"{self.name} has no {split or 'data'} files that afrocorpus reads.")
         return found
@@ -109,19 +111,20 @@ class HubSource:
             if not chosen:
                 hint = suggestion(self.subset, list(subsets)[:2000])[:500]
                 raise InputError(f"{self.name} has no subset {self.subset}. {hint}")
-        elif len(subsets) <= 1:
+        elif len(subsets) <= 1 and self.repository != _WIKIPEDIA:
             chosen = files
         else:
             names = [name for name in subsets if self.lang and _mentions(name, self.lang)]
+            if self.repository == _WIKIPEDIA:
+                # The latest dump, and not `zh-min-nan` for `min`.
+                names = sorted(filter(_language_of, names))[-1:]
             if not names:
                 some = ", ".join(list(subsets)[:12]) + (", ..." if len(subsets) > 12 else "")
                 none = f", none of them for {self.lang}" if self.lang else ""
                 raise InputError(
                     f"{self.name} has {len(subsets):,} subsets ({some}){none}. Choose one, as in "
-                    f"{self.name}/{next(iter(subsets))}, or with --lang."
+                    f"{self.name}/{next(iter(subsets), 'NAME')}, or with --lang."
                 )
-            # Of several dumps of a Wikipedia, the latest.
-            names = [max(names)] if self.repository == _WIKIPEDIA else names
             chosen = [file for file in files if file[0] in names]
         return list({file[1]: file for file in chosen}.values())
 
@@ -147,14 +150,22 @@ def _subsets(card: dict[str, Any], paths: list[str]) -> dict[str, dict[str, str 
             entry = entry if isinstance(entry, dict) else {"path": entry}
             patterns = entry["path"] if isinstance(entry["path"], list) else [entry["path"]]
             for path in filter(re.compile("|".join(map(_glob, patterns))).fullmatch, data):
-                split = SPLIT_NAMES.get(entry.get("split", "")) or _split_of(path)
-                subsets.setdefault(str(config.get("config_name")), {})[path] = split
+                name, split = _subset_and_split(str(config.get("config_name")), entry.get("split"))
+                subsets.setdefault(name, {})[path] = split or _split_of(path)
     if not subsets:
         # A set often holds the same records in several formats.
         for path in next((by_ending[ending] for ending in _ENDINGS if ending in by_ending), []):
             folders = [f for f in PurePosixPath(path).parts[:-1] if f not in (*SPLIT_NAMES, "data")]
             subsets.setdefault("/".join(folders) or "default", {})[path] = _split_of(path)
     return subsets
+
+
+def _subset_and_split(config: str, stated: str | None) -> tuple[str, str | None]:
+    """Some sets keep their languages apart in splits such as `swahili_train`."""
+    words = stated.split("_") if stated else []
+    split = next((SPLIT_NAMES[word] for word in words if word in SPLIT_NAMES), None)
+    rest = "_".join(word for word in words if word not in SPLIT_NAMES)
+    return (rest if config == "default" and _languages_in(rest) else config), split
 
 
 def _split_of(path: str) -> str | None:

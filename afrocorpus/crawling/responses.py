@@ -32,7 +32,7 @@ class Failure(Exception):
 
 
 class Stopped(Exception):
-    """The byte budget is spent, or the user has interrupted."""
+    """A limit is reached, or the user has interrupted."""
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from protego import Protego
 
 from afrocorpus.crawling.addresses import resolved
 from afrocorpus.crawling.client import AGENT, Client
-from afrocorpus.crawling.responses import MOST_PAGE_BYTES, Failure
+from afrocorpus.crawling.responses import MOST_PAGE_BYTES
 
 _MOST_REDIRECTS = 5
 _MOST_BYTES = 500 << 10

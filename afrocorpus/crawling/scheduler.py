@@ -9,6 +9,7 @@ import queue
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -69,10 +70,8 @@ class Scheduler:
             self._launch_due()
             while self._flights or (self._timetable and self._has_room()):
                 self.frontier.commit()
-                try:
+                with suppress(queue.Empty):
                     self._land(*self._landed.get(timeout=self._patience()))
-                except queue.Empty:
-                    pass
                 self._launch_due()
             self.frontier.commit()
         except BaseException:
@@ -150,9 +149,10 @@ class Scheduler:
         unread = None
         if isinstance(result, Failure):
             self._failed(flight, result)
+        elif isinstance(result, Stopped):
+            site.halted = True
         elif isinstance(result, Exception):
-            if not isinstance(result, Stopped):
-                raise result
+            raise result
         else:
             if flight.for_robots:
                 self.visits.learn_robots(origin_of(address.url), result)
@@ -180,9 +180,9 @@ class Scheduler:
 
     def _failed(self, flight: _Flight, failure: Failure) -> None:
         site, address = flight.site, flight.address
-        if address.role is Role.FILE and (size := self.visits.download(address).size):
-            if size > site.most_downloaded:
-                site.most_downloaded, site.tries = size, 0
+        size = self.visits.download(address).size if address.role is Role.FILE else 0
+        if size > site.most_downloaded:
+            site.most_downloaded, site.tries = size, 0
         site.tries += 1
         pause = max(failure.wait or 0, min(60, max(self.delay, 0.1) * 2**site.tries))
         if failure.is_overload:

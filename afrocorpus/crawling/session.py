@@ -44,6 +44,7 @@ class Session:
                 )
                 if frontier.noted("run", "ended"):
                     self._look_again()
+                self._drop_unlisted(addresses)
                 for address in addresses:
                     if address.role is Role.START:
                         visits.discovery.open_folder(site_of(address.url), folder_of(address.url))
@@ -55,6 +56,14 @@ class Session:
         """Mark the run as whole, so that the next one looks for what is new."""
         self.frontier.note("run", "ended")
         self.frontier.commit()
+
+    def _drop_unlisted(self, addresses: list[Address]) -> None:
+        """A data set that was sharded anew has new files, and the old would double its records."""
+        listed = {address.url for address in addresses}
+        for old in self.frontier.where("role = 'file'"):
+            if old.facts.get("hub") and old.url not in listed:
+                self.frontier.run("DELETE FROM addresses WHERE url = ?", (old.url,))
+                self.frontier.note("rows", old.url, 0)
 
     def _look_again(self) -> None:
         """Retry what may have passed; and of each finished site, revisit what points to pages."""

@@ -2,17 +2,17 @@
 
 import mimetypes
 from collections.abc import Callable, Mapping
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
 from email.message import Message
 from functools import partial
 from pathlib import Path
 from urllib.parse import unquote
 
-from afrocorpus.crawling import wordpress
+from afrocorpus.crawling import row_groups, wordpress
 from afrocorpus.crawling.addresses import origin_of, path_of, resolved, site_of
 from afrocorpus.crawling.archive import Archive, packed_record
-from afrocorpus.crawling.client import Client
+from afrocorpus.crawling.client import Client, Reply
 from afrocorpus.crawling.discovery import Discovery
 from afrocorpus.crawling.downloads import Download
 from afrocorpus.crawling.frontier import Address, Frontier, Role
@@ -23,6 +23,7 @@ from afrocorpus.crawling.responses import (
     MOST_REDIRECTS,
     Failure,
     Response,
+    Stopped,
 )
 from afrocorpus.crawling.robots import Robots
 from afrocorpus.errors import InputError
@@ -53,7 +54,7 @@ class Visits:
     ) -> None:
         self.folder, self.frontier, self.archive, self.client = folder, frontier, archive, client
         self.discovery = Discovery(frontier, self.robots_of, most_pages)
-        self._hub_headers = hub_headers
+        self._hub_headers, self._most_pages = hub_headers, most_pages
         self._robots: dict[str, Robots] = {}
         self._just_stored: Response | None = None
 
@@ -73,7 +74,7 @@ class Visits:
         self.frontier.note("robots", origin, None)
 
     def download(self, address: Address) -> Download:
-        return Download(self.folder, address.url, address.facts["name"])
+        return Download.of(self.folder, address)
 
     def task(self, address: Address, robots: Robots) -> Callable[[], Answer]:
         """The request, to be made on another thread."""
@@ -81,16 +82,31 @@ class Visits:
         headers = {name: value for name, value in known.items() if value}
         if address.role is not Role.FILE:
             return partial(self._fetch, address, headers)
-        download, origin = self.download(address), origin_of(address.url)
         if address.facts.get("hub"):
-            headers = dict(self._hub_headers)
-        elif not download.path.exists():
-            headers = {}
+            rows = sum(count for _, count in self.frontier.notes("rows"))
+            return partial(
+                self._fetch_from_hub, address, self._most_pages and self._most_pages - rows
+            )
+        download, origin = self.download(address), origin_of(address.url)
 
-        def allows(url: str) -> bool:
-            return origin_of(url) != origin or robots.allows(url)
+        def get(url: str, sent: Mapping[str, str]) -> AbstractContextManager[Reply]:
+            if origin_of(url) == origin and not robots.allows(url):
+                raise Failure("robots_disallowed")
+            return self.client.get(url, sent)
 
-        return lambda: Answer(download.fetch(self.client, headers, allows))
+        return lambda: Answer(download.fetch(get, headers if download.path.exists() else {}))
+
+    def _fetch_from_hub(self, address: Address, rows: int | None) -> Answer:
+        """Under a limit, a Parquet file's footer comes first, so that its start can be read."""
+        if rows is not None and rows <= 0:
+            raise Stopped
+        download, size = self.download(address), address.facts["size"]
+        meter, until = self.client.meter, None
+        too_big = meter.limit is not None and (size or 0) - download.size > meter.limit - meter.used
+        if size and download.name.endswith(".parquet") and (rows or too_big):
+            footer = download.fetch_footer(self.client.get, self._hub_headers, size)
+            until = row_groups.bytes_for(rows, footer) if rows else None
+        return Answer(download.fetch(self.client.get, self._hub_headers, until))
 
     def _fetch(self, address: Address, headers: dict[str, str]) -> Answer:
         with self.client.get(address.url, headers) as reply:
@@ -160,6 +176,8 @@ class Visits:
         return target == url
 
     def fail(self, address: Address, failure: Failure) -> None:
+        if address.facts.get("hub") and failure.reason in ("http_401", "http_403"):
+            failure.detail = "the data set is gated: accept its terms on the Hub and set HF_TOKEN"
         self.frontier.fail(address.url, failure)
         if address.role is Role.START:
             self.discovery.add_sitemaps(address.url)
@@ -190,6 +208,8 @@ class Visits:
     def _read_file(self, address: Address) -> None:
         self.frontier.settle(address.url)
         file = InputFile.at(self.download(address).path, address.facts["name"])
+        if address.facts.get("hub") and file.path:
+            self.frontier.note("rows", address.url, row_groups.row_count(file.path))
         with suppress(InputError):
             if file.ending == ".xml" and is_listing(file.head_bytes):
                 self.frontier.update(address.url, reason="listing")
