@@ -245,7 +245,7 @@ def is_data_file(name: str) -> bool:
     file = InputFile.of(name, b"")
     if file.ending in (".html", ".htm", ".xhtml") and not file.compression:
         return False
-    known = any(file.ending in known.endings for known in READERS)
+    known = bool(file.ending) and any(file.ending in known.endings for known in READERS)
     return known or bool(file.compression) or file.ending in (".zip", ".tar", ".tgz")
 
 
