@@ -3,6 +3,7 @@ from typing import Annotated
 
 from afrocorpus.commands.declaration import Help, Inputs, Job, Summary, command
 from afrocorpus.commands.modelling import counted
+from afrocorpus.languages import UNDETERMINED
 from afrocorpus.tokenization.bpe import SMALLEST_VOCABULARY, suitable_vocabulary, train_bpe
 from afrocorpus.tokenization.export import save_tokenizer
 from afrocorpus.tokenization.sampling import balanced_sample, language_sizes
@@ -29,11 +30,17 @@ def tokenizer(
     records, summary = job.for_learning(job.read(inputs)), job.summary
     with job.staging(output, "tokenizer") as staging:
         corpus = counted(records, summary)
-        sample = balanced_sample(corpus, language_sizes(corpus), job.seed)
+        sizes = language_sizes(corpus)
+        sample = balanced_sample(corpus, sizes, job.seed)
         trained = train_bpe(sample, vocab_size or suitable_vocabulary(sample.size), job.workers)
         save_tokenizer(trained, staging.folder)
         summary.tables["Tokens per word"] = tokens_per_word(
             trained, corpus, job.languages, job.workers
+        )
+    if UNDETERMINED in sizes and len(inputs) > 1:
+        summary.notes.append(
+            "Text that states no language counted as one language. To balance the inputs, give "
+            "each its own with convert --lang."
         )
     fewer = vocab_size and len(trained) < vocab_size
     why = f": the text is too small to give {vocab_size:,}" if fewer else ""

@@ -45,7 +45,7 @@ def test_any_text_comes_back_unchanged_and_transformers_gives_the_same_ids(cli):
 def test_news_and_ethiopic_bibles_come_back_unchanged(cli, data):
     news, bibles = data / "parallel/ntrex", data / "bible/ebible"
     paths = [news / f"newstest2019-ref.{lang}.txt" for lang in ("amh", "yor", "zul")]
-    cli.ok("tokenizer", *paths, "-o", "tok")
+    assert "counted as one language" in cli.ok("tokenizer", *paths, "-o", "tok")["notes"][0]
     texts = []
     for path in news.glob("newstest*"):
         texts += path.read_bytes().decode().split("\n")[::20]
