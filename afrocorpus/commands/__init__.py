@@ -11,6 +11,7 @@ COMMANDS = {
     "sources": "List what is known to exist for a language.",
     "crawl": "Collect text from sites, files, eBible and the Hugging Face Hub.",
     "convert": "Read any supported files and write them in another format.",
+    "align": "Pair texts with their translations, by verse, sentence or line.",
     "clean": "Repair text and filter records.",
     "dedupe": "Remove duplicate records.",
     "split": "Divide records into train, dev and test, with no leak between them.",

@@ -1,0 +1,1 @@
+"""Finding what translates what: documents, sentences, lines and verses."""

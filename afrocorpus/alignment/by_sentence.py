@@ -1,0 +1,56 @@
+"""Documents to sentence pairs."""
+
+import numpy as np
+import pyarrow as pa
+
+from afrocorpus.alignment.bitext import SOURCE, TARGET, Spans
+from afrocorpus.alignment.documents import Documents
+from afrocorpus.alignment.links import Links
+from afrocorpus.alignment.matching import match_documents
+from afrocorpus.alignment.model import TRANSLATED
+from afrocorpus.alignment.pairs import COPY, LOW_SCORE, NO_PARTNER, pair_records
+from afrocorpus.alignment.settings import Settings
+from afrocorpus.corpus.batch import Batch, rejections
+
+UNMATCHED = "unmatched_document"
+_FATES = (None, COPY, LOW_SCORE, NO_PARTNER, UNMATCHED)
+
+
+def align_documents(src: Documents, tgt: Documents, settings: Settings) -> tuple[Batch, int]:
+    """The pairs, with each other sentence rejected, and how many documents were matched."""
+    aligner = settings.aligner(src.sentences, tgt.sentences, TRANSLATED)
+    bitext = aligner.bitext
+    bounds = src.offsets, tgt.offsets + len(src.sentences)
+    matches = match_documents(aligner, src.records, tgt.records, bounds)
+    links = aligner.align(Spans.of(bounds, matches)) if matches.size else Links.none()
+
+    fates = np.concatenate([
+        np.repeat(np.where(np.isin(np.arange(len(ends) - 1), matched), 3, 4), np.diff(ends))
+        for ends, matched in zip(bounds, matches, strict=True)
+    ])  # fmt: skip
+    scores = links.best_scores(len(fates))
+    links = links.take(links.scores >= min(settings.min_score, 0.1)).without_rivals()
+    verdicts = np.where(links.scores < settings.min_score, 2, bitext.are_copies(links.spans))
+    owners, members = links.members()
+    fates[members] = verdicts[owners]
+    links = links.take(verdicts == 0)
+
+    runs, rejected = [], []
+    for side, documents in ((SOURCE, src), (TARGET, tgt)):
+        own = bitext.sides[side]
+        runs.append(documents.runs(*(ends[side] - own.start for ends in links.spans)))
+        left = np.flatnonzero(fates[own])
+        reasons = pa.array(_FATES).take(fates[own][left])
+        rejected.append(rejections(documents.sentence_records(left), reasons, scores[own][left]))
+    (sources, src_index), (targets, tgt_index) = runs
+    pairs = pair_records(
+        sources,
+        targets,
+        links.scores,
+        doc_id=sources["id"],
+        tgt_doc_id=targets["id"],
+        src_index=src_index,
+        tgt_index=tgt_index,
+        parent_id=sources["id"],
+    )
+    return Batch(pairs, tuple(rejected), read=len(fates)), matches.shape[1]

@@ -1,0 +1,55 @@
+"""One language's documents, and the sentences in them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from afrocorpus.alignment.bitext import offsets_of, ranges
+from afrocorpus.corpus.ids import child_ids
+from afrocorpus.corpus.records import flat, with_columns
+from afrocorpus.languages import Profile
+from afrocorpus.text.buffers import Offsets
+
+
+@dataclass(frozen=True)
+class Documents:
+    """Document `d` has the sentences from `offsets[d]` up to `offsets[d + 1]`."""
+
+    records: pa.Table  # Without their text.
+    sentences: pa.Array
+    offsets: Offsets
+    numbers: Offsets  # Of each sentence, within its document.
+
+    @classmethod
+    def split(cls, records: pa.Table, profile: Profile | None) -> "Documents":
+        """With no profile each line is a sentence, and keeps its number if others are blank."""
+        if profile:
+            from afrocorpus.text.sentences import split_sentences
+
+            lists = split_sentences(records["text"], profile)
+        else:
+            lists = pc.split_pattern(flat(records["text"]), "\n")
+        sentences = pc.utf8_trim_whitespace(lists.flatten())
+        owners = pc.list_parent_indices(lists).to_numpy()
+        kept = np.flatnonzero(pc.binary_length(sentences).to_numpy())
+        numbers = kept - lists.offsets.to_numpy()[owners[kept]]
+        offsets = offsets_of(owners[kept], len(records))
+        return cls(records.drop_columns("text"), sentences.take(kept), offsets, numbers)
+
+    def runs(self, starts: Offsets, stops: Offsets) -> tuple[pa.Table, pa.ListArray]:
+        """Each run of sentences as its document's record with that text, and their numbers."""
+        owners, members = ranges(starts, stops)
+        offsets = offsets_of(owners, len(starts))
+        texts = pc.binary_join(pa.ListArray.from_arrays(offsets, self.sentences.take(members)), " ")
+        records = self.records.take(self.owners(starts)).add_column(1, "text", texts)
+        return records, pa.ListArray.from_arrays(offsets, self.numbers[members])
+
+    def sentence_records(self, sentences: Offsets) -> pa.Table:
+        records, numbers = self.runs(sentences, sentences + 1)
+        ids, index = records["id"], numbers.flatten()
+        return with_columns(records, id=child_ids(ids, index), parent_id=ids, index=index)
+
+    def owners(self, sentences: Offsets) -> Offsets:
+        return self.offsets.searchsorted(sentences, "right") - 1
