@@ -16,7 +16,7 @@ from afrocorpus.training.presets import named_preset
 from afrocorpus.training.schedule import bound_of, require_positive
 
 
-@command_sharing("lang", "column", "encoding", "profiles", "overwrite", "seed", "workers")
+@command_sharing("lang", "column", "encoding", "overwrite", "seed", "workers")
 def train(
     job: Job,
     data: Input,
@@ -74,7 +74,7 @@ def _train_and_dev(job: Job, records: Records, staging: Staging) -> tuple[Tables
         return learnt, counted(records.only("dev"), job.summary)
     from afrocorpus.training.holding_out import hold_out
 
-    held_out = hold_out(learnt, job.languages, job.seed, job.workers, staging.scratch)
+    held_out = hold_out(learnt, job.seed, job.workers, staging.scratch)
     write_marks(held_out, staging.folder)
     job.summary.notes.append(f"There was no dev split, so {len(held_out):,} records were held out.")
     is_dev = partial(is_marked, held_out)

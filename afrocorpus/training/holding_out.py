@@ -12,19 +12,16 @@ from afrocorpus.duplicates.holding_out import assignment
 from afrocorpus.engine import map_ordered
 from afrocorpus.errors import InputError
 from afrocorpus.evaluation.held_out import marks
-from afrocorpus.languages import Profiles
 
 SHARE = 0.1
 ENOUGH_RECORDS = 2000
 
 
-def hold_out(
-    train: Iterable[pa.Table], profiles: Profiles, seed: int, workers: int, scratch: Path
-) -> pa.Array:
+def hold_out(train: Iterable[pa.Table], seed: int, workers: int, scratch: Path) -> pa.Array:
     """The marks of the records to use as dev."""
 
     def related(records: pa.Table) -> Relations:
-        return relations(with_columns(records, id=marks(records), split=None), profiles)
+        return relations(with_columns(records, id=marks(records), split=None))
 
     found = of_whole_input(map_ordered(related, train, workers), scratch)
     share = min(SHARE, ENOUGH_RECORDS / len(found.ids))
