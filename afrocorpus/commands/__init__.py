@@ -28,4 +28,4 @@ def load(name: str) -> "Command":
     function = name.replace("-", "_")
     # A recipe runs commands, so it lives in the layer above them.
     module = "afrocorpus.recipe.run" if name == "run" else f"afrocorpus.commands.{function}"
-    return getattr(import_module(module), function)  # type: ignore[no-any-return]
+    return getattr(import_module(module), function)

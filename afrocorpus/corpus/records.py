@@ -66,7 +66,7 @@ def language_column(text_column: str) -> str:
 
 def split_ranks(splits: pa.ChunkedArray) -> NDArray[np.int8]:
     """Each record's place in `SPLITS`, where later is more precious; -1 if it has no split."""
-    return pc.index_in(splits, pa.array(SPLITS)).fill_null(-1).to_numpy().astype(np.int8)  # type: ignore[no-any-return]
+    return pc.index_in(splits, pa.array(SPLITS)).fill_null(-1).to_numpy().astype(np.int8)
 
 
 def constant(value: str | None, length: int) -> pa.Array:

@@ -76,7 +76,7 @@ def relations(records: pa.Table, group: str | None = None) -> Relations:
         long_texts.append(sketch([Words.of(keys)], NEAR))
     if "ref" in names:
         firm.append(_verses(as_strings(records["ref"])))
-    if group in names:
+    if group and group in names:
         firm.append(_stated(records, group))
     strata = np.zeros(len(records), np.uint64)
     for name in _STRATA:

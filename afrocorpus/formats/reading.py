@@ -62,7 +62,7 @@ class Records:
         return narrowed
 
     def held_out(self) -> Iterator[pa.Table]:
-        """All but train, unless there is nothing else: a corpus with splits stands for its tests."""
+        """All but train, unless that is all there is: a split corpus stands for its tests."""
         everything = self.only(None)
         only_train = everything.splits == {"train"}
         for batch in everything:
@@ -76,7 +76,7 @@ class Records:
     @cached_property
     def columns(self) -> list[str]:
         """The columns of the first batch."""
-        return next(self.batches()).records.column_names  # type: ignore[no-any-return]
+        return next(self.batches()).records.column_names
 
     @property
     def kind(self) -> Kind:
@@ -116,7 +116,7 @@ class Records:
         digest = hashlib.sha256()
         for file in self.files:
             with file.opener() as stream:
-                digest.update(hashlib.file_digest(stream, "sha256").digest())  # type: ignore[arg-type]
+                digest.update(hashlib.file_digest(stream, "sha256").digest())  # type: ignore[call-overload]
             digest.update(file.relative.encode("utf-8", "surrogatepass"))
         for given in self._inputs:
             for batch in given.table.to_batches() if isinstance(given, _InMemory) else ():

@@ -85,6 +85,8 @@ def _typed(table: pa.Table) -> pa.Table:
             if name == "lang_score" or (name in _NUMBERS and "src" in table.column_names):
                 number = pc.replace_substring(table[name], ",", ".").cast(pa.float64())
                 table = with_columns(table, **{name: number})
+            elif name in ("id", "label"):
+                table = with_columns(table, **{name: pc.utf8_trim_whitespace(table[name])})
             elif name in _LISTS:
                 values = [cell and json.loads(cell) for cell in table[name].to_pylist()]
                 if all(value is None or isinstance(value, list) for value in values):

@@ -84,7 +84,7 @@ def file_sink(folder: Path, name: FileName, scratch: Path, changed: Counter[str]
 def _one_file(folder: Path, name: FileName, scratch: Path, changed: Counter[str]) -> Sink:
     code = name.format.code
     if hasattr(code, "sink"):
-        return code.sink(folder, name, changed)  # type: ignore[no-any-return]
+        return code.sink(folder, name, changed)
     if hasattr(code, "encode"):
         return _Streamed(folder, name, changed)
     return _Spooled(folder, name, scratch, changed)
@@ -94,7 +94,7 @@ def created(path: Path) -> BinaryIO:
     """A new file, compressed as its ending says."""
     codec = {".gz": "gzip", ".zst": "zstd"}.get(path.suffix.lower())
     stream: Any = pa.CompressedOutputStream(str(path), codec) if codec else path.open("wb")
-    return stream  # type: ignore[no-any-return]
+    return stream
 
 
 class _Streamed:
