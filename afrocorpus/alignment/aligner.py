@@ -7,7 +7,7 @@ import numpy as np
 
 from afrocorpus.alignment.anchors import Anchors
 from afrocorpus.alignment.band import WIDEST, Points
-from afrocorpus.alignment.bitext import SOURCE, TARGET, Bitext, Spans
+from afrocorpus.alignment.bitext import SOURCE, TARGET, Bitext, Spans, sums
 from afrocorpus.alignment.embeddings import Embeddings
 from afrocorpus.alignment.endings import Endings
 from afrocorpus.alignment.landmarks import with_landmarks
@@ -21,6 +21,7 @@ from afrocorpus.alignment.lattice import (
 )
 from afrocorpus.alignment.lengths import Lengths
 from afrocorpus.alignment.lexicon import learn_lexicon
+from afrocorpus.alignment.copies import are_copies
 from afrocorpus.alignment.links import Links
 from afrocorpus.alignment.model import TRANSLATED, Habits, Model
 from afrocorpus.alignment.segments import Segment, cut_segments
@@ -93,7 +94,7 @@ class Aligner:
     def learn(self, result: Alignment, lengths: Lengths) -> Model:
         bitext, links, habits = self.bitext, result.links, self.habits
         sure = links.spans.take(links.scores > SURE)
-        sure = _shuffled(sure.take(~bitext.are_copies(sure)))
+        sure = _shuffled(sure.take(~are_copies(bitext, sure)))
         lessons = sure.joined(_shuffled(bitext.seeds)).take(slice(_MOST_LESSONS))
         words = bitext.tokens.offsets[lessons.stops] - bitext.tokens.offsets[lessons.starts]
         lessons = lessons.take(words.max(axis=0) <= _LONGEST_LESSON)
@@ -103,8 +104,7 @@ class Aligner:
             (SOURCE, TARGET),
             self.workers,
         )
-        shapes = np.bincount(links.shapes, links.scores, len(habits.shapes))
-        shapes = shapes + habits.worth * habits.shapes
+        shapes = sums(links.shapes, links.scores, len(habits.shapes)) + habits.worth * habits.shapes
         transitions = result.steps.sum(axis=0) + habits.worth / 2 * habits.transitions
         transitions[SOURCE_GAP:START] = habits.transitions[SOURCE_GAP:START]
         return Model(
@@ -144,7 +144,7 @@ class Aligner:
         scores = np.concatenate([part.probabilities for part in found])
         steps = np.zeros((documents, *model.transitions.shape))
         np.add.at(steps, owners, [part.steps for part in found])
-        log_ratios = np.bincount(owners, [part.log_ratio for part in found], documents)
+        log_ratios = sums(owners, np.array([part.log_ratio for part in found]), documents)
         return Alignment(Links(spans, owners[of_link], ends[:, 2], scores), steps, log_ratios)
 
     def _decode_each(self, model: Model, segments: list[Segment]) -> list[Posteriors]:

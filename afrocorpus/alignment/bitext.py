@@ -1,6 +1,5 @@
 """All the sentences of two languages, numbered once, with what each signal reads of them."""
 
-import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -16,7 +15,6 @@ from afrocorpus.alignment.tokens import Tokens, tokenize
 from afrocorpus.text.buffers import Offsets, Texts
 
 SOURCE, TARGET = 0, 1
-_LATIN = re.compile("[A-Za-z]")
 
 
 class Spans(NamedTuple):
@@ -90,30 +88,6 @@ class Bitext:
     def words_a_sentence(self) -> Floats:
         return self.side_words.sum(axis=1) / [side.stop - side.start for side in self.sides]
 
-    def are_copies(self, spans: Spans) -> NDArray[np.bool_]:
-        """Whether both sides have the same words in one script, whatever their case and marks."""
-        sums = self._word_sums
-        src, tgt = sums[spans.stops] - sums[spans.starts]
-        copies = src == tgt
-        for link in np.flatnonzero(copies):
-            runs = zip(spans.starts[:, link], spans.stops[:, link], strict=True)
-            copies[link] = len({self._has_latin(*run) for run in runs}) == 1
-        return copies
-
-    def _has_latin(self, start: int, stop: int) -> bool:
-        return any(_LATIN.search(text) for text in self.sentences[start:stop].to_pylist())
-
-    @cached_property
-    def _word_sums(self) -> NDArray[np.uint64]:
-        """Random numbers for the words, added up as far as each sentence."""
-        words = pc.ascii_lower(self.tokens.vocabulary)
-        codes = words.dictionary_encode().indices.to_numpy()
-        numbers = np.random.default_rng(0).integers(2**64, size=len(words), dtype=np.uint64)
-        numbers = numbers[codes] * pc.ascii_is_alnum(words).to_numpy(zero_copy_only=False)
-        sums = np.zeros(len(self.tokens.words) + 1, np.uint64)
-        np.cumsum(numbers[self.tokens.words], out=sums[1:])
-        return sums[self.tokens.offsets]
-
     def word_counts(self, start: int, stop: int) -> Floats:
         """How often each word of the vocabulary comes in a run of sentences."""
         words = self.tokens.words[self.tokens.offsets[start] : self.tokens.offsets[stop]]
@@ -121,7 +95,7 @@ class Bitext:
 
     def piece_counts(self, word_counts: Floats) -> Floats:
         pieces = self.pieces
-        return np.bincount(pieces.ids, word_counts[pieces.owners], len(pieces.kinds))
+        return sums(pieces.ids, word_counts[pieces.owners], len(pieces.kinds))
 
     def occurrences(
         self, start: int, stop: int, wanted: NDArray[np.bool_]
@@ -146,3 +120,8 @@ def ranges(starts: Offsets, stops: Offsets) -> tuple[Offsets, Offsets]:
 def offsets_of(owners: NDArray[np.integer], count: int) -> Offsets:
     """Where each of `count` owners' items begin, once the items are in order of owner."""
     return np.append(0, np.bincount(owners, minlength=count).cumsum())
+
+
+def sums(owners: NDArray[np.integer], weights: NDArray[np.number], count: int) -> Floats:
+    """The total weight of each of `count` owners."""
+    return np.bincount(owners, weights, count).astype(np.float64, copy=False)  # type: ignore[arg-type]

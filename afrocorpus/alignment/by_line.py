@@ -25,7 +25,7 @@ def align_lines(src: pa.Table, tgt: pa.Table, settings: Settings) -> Batch:
         )
     src, tgt = src[:size], tgt[:size]
     texts = [side["text"].fill_null("") for side in (src, tgt)]
-    scores, reasons = check_pairs(*texts, np.array([0, size]), DRIFTED, settings)
+    scores, reasons = check_pairs(texts[0], texts[1], np.array([0, size]), DRIFTED, settings)
     reasons = pc.if_else(pc.or_(*map(is_blank, texts)), "empty", reasons)
     lines = pa.ListArray.from_arrays(np.arange(size + 1), np.arange(size))
     pairs = pair_records(

@@ -5,6 +5,7 @@ import pyarrow as pa
 
 from afrocorpus.alignment.bitext import SOURCE, TARGET, Spans
 from afrocorpus.alignment.documents import Documents
+from afrocorpus.alignment.copies import are_copies
 from afrocorpus.alignment.links import Links
 from afrocorpus.alignment.matching import match_documents
 from afrocorpus.alignment.model import TRANSLATED
@@ -30,7 +31,7 @@ def align_documents(src: Documents, tgt: Documents, settings: Settings) -> tuple
     ])  # fmt: skip
     scores = links.best_scores(len(fates))
     links = links.take(links.scores >= min(settings.min_score, 0.1)).without_rivals()
-    verdicts = np.where(links.scores < settings.min_score, 2, bitext.are_copies(links.spans))
+    verdicts = np.where(links.scores < settings.min_score, 2, are_copies(bitext, links.spans))
     owners, members = links.members()
     fates[members] = verdicts[owners]
     links = links.take(verdicts == 0)

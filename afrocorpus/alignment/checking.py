@@ -5,6 +5,7 @@ import pyarrow as pa
 
 from afrocorpus.alignment.bitext import Spans
 from afrocorpus.alignment.lattice import Floats
+from afrocorpus.alignment.copies import are_copies
 from afrocorpus.alignment.links import Links
 from afrocorpus.alignment.model import ALREADY_PAIRED
 from afrocorpus.alignment.pairs import COPY, LOW_SCORE
@@ -37,5 +38,5 @@ def check_pairs(
     scores[starts[0, as_given]] = links.scores[as_given]
     elsewhere = links.take(~as_given).best_scores(2 * size).reshape(2, size).max(axis=0) > 0.5
     verdicts = np.where(scores < settings.min_score, 2 + elsewhere, 0)
-    verdicts[aligner.bitext.are_copies(given)] = 1
+    verdicts[are_copies(aligner.bitext, given)] = 1
     return scores, pa.array([None, COPY, LOW_SCORE, shifted]).take(verdicts)

@@ -42,9 +42,9 @@ class Embeddings:
         own, other = self._spans(src, len(band.low)), self._spans(tgt, int(band.high[-1]))
         cosines = np.empty((2, LONGEST, band.nodes), np.float32)
         for row, (low, high) in enumerate(zip(band.low, band.high, strict=True)):
-            nodes = slice(band.starts[row], band.starts[row + 1])
-            cosines[SOURCE, :, nodes] = other[:, low:high] @ own[0, row]
-            cosines[TARGET, :, nodes] = own[:, row] @ other[0, low:high].T
+            part = slice(band.starts[row], band.starts[row + 1])
+            cosines[SOURCE, :, part] = other[:, low:high] @ own[0, row]
+            cosines[TARGET, :, part] = own[:, row] @ other[0, low:high].T
         for weights, (height, width) in zip(links, SHAPES, strict=False):
             ends = np.flatnonzero(weights)
             evidence = np.zeros(len(ends))

@@ -24,7 +24,7 @@ class Endings:
         self.classes = paused + 2 * unmarked + 3 * np.roll(lower, -1)
 
     def ratios(self, links: Spans, weights: Floats) -> Singles:
-        """`[k, i]` is for the `k + 1` sentences before `i`: as one side of a link, against skipped."""
+        """`[k, i]` is for the `k + 1` sentences before `i`: linked together, against skipped."""
         ratios = np.ones((LONGEST, len(self.classes) + 1), np.float32)
         for side, starts, stops in zip(self.sides, *links, strict=True):
             classes = self.classes[side]

@@ -18,7 +18,7 @@ _LEAST_LOG_ODDS = 4.0
 
 
 def with_landmarks(bitext: Bitext, model: Model, known: Points) -> Points:
-    """Add landmarks wherever the `known` points, in sentence numbers, are far apart on both sides."""
+    """Add landmarks wherever the `known` points are far apart on both sides."""
     if (known[-1] - known[0]).min() <= WIDEST:
         return known
     stretches = np.flatnonzero(np.diff(known, axis=0).min(axis=1) > WIDEST)
@@ -76,7 +76,7 @@ def _extend(
     variance: float,
     log_odds: Floats,
 ) -> None:
-    """Add the evidence of the lengths on the greedy path of 1-1, 2-1 and 1-2 links from each point."""
+    """Add the evidence of length on the greedy path of 1-1, 2-1 and 1-2 links from each point."""
     for seed in range(len(points)):
         ratio = 1.0
         for way in range(-1, 2, 2):

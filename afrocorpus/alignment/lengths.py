@@ -71,12 +71,12 @@ def _density(logs: Singles, sentences: int) -> Floats:
     """A smoothed histogram, with a broad bell mixed in for when there are few sentences."""
     bins = np.rint((logs - _BINS[0]) / _STEP).astype(np.int64).clip(0, len(_BINS) - 1)
     width = max(0.7 * len(logs) ** -0.2 / math.sqrt(sentences), 0.08)
-    counts = np.bincount(bins, minlength=len(_BINS))
+    counts = np.bincount(bins, minlength=len(_BINS)).astype(np.float64)
     smooth = np.convolve(counts, _bell(np.arange(-60, 61) * _STEP, width), "same")
     broad = _bell(_BINS - math.log(sentences), 0.7 / sentences**0.3) + 0.01
     worth = 10 + 0.002 * len(logs)
     return ((smooth + worth * broad) / (len(logs) + worth))[bins]
 
 
-def _bell(distances: Floats, width: float) -> Floats:
+def _bell(distances: np.ndarray, width: float) -> Floats:
     return np.exp(-0.5 * (distances / width) ** 2) / (width * math.sqrt(2 * math.pi))

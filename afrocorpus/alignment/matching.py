@@ -1,4 +1,4 @@
-"""Which document translates which: by name where the user says, otherwise by aligning candidates."""
+"""Which document translates which: by name if the user says, else by aligning candidates."""
 
 import numpy as np
 import pyarrow as pa
@@ -6,6 +6,7 @@ import pyarrow as pa
 from afrocorpus.alignment.aligner import Aligner, Alignment
 from afrocorpus.alignment.bitext import TARGET, Spans
 from afrocorpus.alignment.lattice import Floats
+from afrocorpus.alignment.copies import are_copies
 from afrocorpus.alignment.links import Links
 from afrocorpus.alignment.model import Model
 from afrocorpus.alignment.naming import Match, hinted_matches, named_matches
@@ -82,7 +83,7 @@ def _search(
     result = _aligned(aligner, model, documents)
     links, is_hinted = result.links, np.isin(codes, hinted)
     # A page in the wrong language is most like the page that it copies.
-    translated = links.scores * ~aligner.bitext.are_copies(links.spans)
+    translated = links.scores * ~are_copies(aligner.bitext, links.spans)
     linked = np.bincount(links.documents, translated, documents.size)
     enough = linked >= _LEAST_LINKED * (documents.stops - documents.starts).min(axis=0)
     log_odds = result.log_ratios + np.where(is_hinted, _HINT_LOG_ODDS, -np.log(max(map(len, free))))

@@ -49,7 +49,7 @@ class Model:
     shapes: Floats  # The chance of each shape of link.
     transitions: Floats
     lengths: Lengths
-    endings: Floats  # How much a span's punctuation speaks for its being one side of a link.
+    endings: Singles  # How much a span's punctuation speaks for its being one side of a link.
     lexicons: tuple[Lexicon, Lexicon]  # By the side that they explain.
     embeddings: Embeddings | None
 

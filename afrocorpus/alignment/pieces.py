@@ -84,7 +84,7 @@ def _cut(starts: Offsets, text: Bytes, sounds: Bytes, offsets: Offsets, codes: O
                 sound = sounds[letter]
                 if letter == _C and at + 1 < end:
                     after = text[at + 1]
-                    if after == _E or after == _I or after == _Y:
+                    if after in (_E, _I, _Y):
                         sound = sounds[_S]
                 if sound != 0 and sound != last:
                     skeleton = (skeleton << 4 | sound) & (2**48 - 1)

@@ -56,7 +56,7 @@ def _by_content(
     best = np.full((len(tgt[0]), count), -1, np.int64)
     _search(
         *distinct_pieces(bitext, *tgt, weights > 0), cue_of, weights, starts, postings,
-        (np.diff(offsets) + 10.0) ** -0.5, *sizes, np.zeros(len(src[0])),
+        (np.diff(offsets) + 10.0) ** -0.5, sizes[SOURCE], sizes[TARGET], np.zeros(len(src[0])),
         np.zeros(len(src[0]) + 1, np.int32), np.zeros(best.shape), best,
     )  # fmt: skip
     return best

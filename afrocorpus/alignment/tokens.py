@@ -34,6 +34,9 @@ class Tokens(NamedTuple):
     offsets: Offsets
     words: Ids
     vocabulary: pa.Array
+    folded: Ids  # For each word, a number that ignores its case; -1 for a mark.
+    ordinary: NDArray[np.bool_]  # For each word, whether it is neither capitalised nor a number.
+    latin: NDArray[np.bool_]  # For each sentence, whether it had a Latin letter to begin with.
 
 
 def tokenize(sentences: Texts, workers: int = 1) -> Tokens:
@@ -42,7 +45,16 @@ def tokenize(sentences: Texts, workers: int = 1) -> Tokens:
     counts, parts = zip(*map_ordered(_split, slices, workers), strict=True)
     encoded = pa.chunked_array(parts).dictionary_encode().combine_chunks()
     offsets = np.concatenate([[0], *counts]).cumsum(dtype=np.int64)
-    return Tokens(offsets, np.array(encoded.indices, np.int32), encoded.dictionary)
+    vocabulary = encoded.dictionary
+    folded = pc.ascii_lower(vocabulary).dictionary_encode().indices
+    return Tokens(
+        offsets,
+        np.array(encoded.indices, np.int32),
+        vocabulary,
+        np.array(pc.if_else(pc.ascii_is_alnum(vocabulary), folded, -1), np.int32),
+        np.array(pc.ascii_is_lower(vocabulary), np.bool_),
+        np.array(pc.match_substring_regex(sentences, "[A-Za-z]"), np.bool_),
+    )
 
 
 def ethiopic_value(numeral: str) -> int:

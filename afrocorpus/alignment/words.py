@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from afrocorpus.alignment.band import Band
-from afrocorpus.alignment.lattice import LONGEST, Singles, at
+from afrocorpus.alignment.lattice import LONGEST, Floats, Singles, at
 from afrocorpus.alignment.lexicon import Lexicon
 from afrocorpus.alignment.tokens import Ids, Tokens
 from afrocorpus.text.buffers import Offsets
@@ -113,7 +113,7 @@ def _weigh(
     left: int,
     evidence: Singles,
     scratch: Singles,
-    products: Singles,
+    products: Floats,
 ) -> None:
     """A word's support counts for less where the whole neighbourhood gives it too."""
     topical = _TOPICALITY / max(nearby[-1] - nearby[0], 1)

@@ -1,5 +1,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import product
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -24,6 +25,7 @@ from afrocorpus.errors import InputError
 
 if TYPE_CHECKING:
     from afrocorpus.alignment.settings import Settings
+    from afrocorpus.identification import Identifier
 
 By = Literal["verse", "sentence", "line"]
 MOST_BYTES = 1 << 30
@@ -68,6 +70,9 @@ def align(
     reader = _Reader(job, by)
     source, *targets = reader.sides(src, tgt, src_lang, tgt_lang)
     by = _chosen_way(by, [source, *targets])
+    each = by == "sentence"
+    source = reader.checked(source, "--src-lang", each)
+    targets = [reader.checked(target, "--tgt-lang", each) for target in targets]
     seeds = [_seeds(job, seed_pairs, source, target) for target in targets]
     with job.writing(output) as destination:
         from afrocorpus.alignment.settings import Settings
@@ -137,9 +142,27 @@ class _Reader:
                 "needs documents or verses. To check pairs, give them alone, with --by line."
             )
         wanted = languages or [sides.stated_language(records, option)]
+        from afrocorpus.alignment.declared import identified
+
+        if len(wanted) > 1:
+            records = identified(records, wanted, self._identifier)
         found, others = sides.by_language(records, wanted)
         self.rejected.append(others)
         return found
+
+    def checked(self, side: pa.Table, option: str, each: bool) -> pa.Table:
+        from afrocorpus.alignment.declared import checked
+
+        batch, remark = checked(side, option, self._identifier, each)
+        self.rejected += batch.rejected
+        self.job.summary.notes += [remark] if remark else []
+        return batch.records
+
+    @cached_property
+    def _identifier(self) -> "Identifier":
+        from afrocorpus.identification import load_identifier
+
+        return load_identifier(self.job.profiles)
 
 
 def _chosen_way(by: By | None, tables: list[pa.Table]) -> By:

@@ -1,0 +1,55 @@
+"""The languages that the user declares, held against what the text looks like."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from afrocorpus.alignment.sides import OTHER_LANGUAGE
+from afrocorpus.corpus.batch import Batch
+from afrocorpus.corpus.records import flat, with_columns
+from afrocorpus.errors import InputError
+from afrocorpus.identification import Identifier, other_languages, wrong_language_message
+from afrocorpus.identification.relatives import sisterhood
+from afrocorpus.languages import UNDETERMINED
+
+_SAMPLE = 300
+
+
+def identified(records: pa.Table, wanted: Sequence[str], identifier: Identifier) -> pa.Table:
+    """Records that state no language get the wanted one that they look like, if any."""
+    unstated = flat(pc.equal(records["lang"], UNDETERMINED))
+    if not unstated.true_count:
+        return records
+    verdicts = identifier.identify(records["text"].filter(unstated))
+    labels = verdicts.kept_as(wanted)[0]
+    codes = pa.array(verdicts.languages).take(np.where(labels < 0, verdicts.labels, labels))
+    unknown = [code for code in wanted if not identifier.knows_well(code)]
+    if len(unknown) == 1:
+        codes = pc.if_else(labels < 0, unknown[0], codes)
+    return with_columns(records, lang=pc.replace_with_mask(flat(records["lang"]), unstated, codes))
+
+
+def checked(
+    side: pa.Table, option: str, identifier: Identifier, each: bool
+) -> tuple[Batch, str | None]:
+    """Refuse a side that is mostly in another language, or remark on it if that is a close one.
+
+    With `each`, single records in other languages are rejected.
+    """
+    declared, texts = side["lang"][0].as_py(), side["text"]
+    if not each:
+        texts = texts.take(np.arange(0, len(texts), len(texts) // _SAMPLE + 1))
+    others = other_languages(identifier, texts, declared)
+    counts = others.counts()
+    message = wrong_language_message(declared, counts, len(texts), option)
+    if message and sisterhood(counts.most_common(1)[0][0]) != sisterhood(declared):
+        raise InputError(
+            f"{side['source'][0]}: {message}\nIf {declared} is right, teach it with `afrocorpus "
+            f"learn TEXT --lang {declared} -o DIR`, and add --profiles DIR."
+        )
+    if message or not each:
+        return Batch(side), message
+    rejected = Batch(side).reject(others.mask, OTHER_LANGUAGE, value=others.scores, detail=others.codes)
+    return rejected, None
