@@ -132,7 +132,7 @@ def evidence(model: Model, texts: list[str], among: list[str]) -> tuple[np.ndarr
 
 
 def calibrate(training: Training, model: Model, folds: list[Fold]) -> np.ndarray:
-    """Logistic regression: held-out sentences against those of languages hidden with their sisters."""
+    """Logistic regression of held-out sentences against those of hidden groups of sisters."""
     known, unknown = [], []
     for fold in folds:
         features, winners = evidence(fold.model, [text for _, text in fold.tests], [])

@@ -12,6 +12,8 @@ COMMANDS = {
     "crawl": "Collect text from sites, files, eBible and the Hugging Face Hub.",
     "convert": "Read any supported files and write them in another format.",
     "align": "Pair texts with their translations, by verse, sentence or line.",
+    "learn": "Learn a profile and an identifier for a language, from trusted text.",
+    "langid": "Identify each record's language, and keep the ones you want.",
     "clean": "Repair text and filter records.",
     "dedupe": "Remove duplicate records.",
     "split": "Divide records into train, dev and test, with no leak between them.",

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from afrocorpus.identification.identifier import Identifier
 from afrocorpus.identification.relatives import family, sisterhood
-from afrocorpus.identification.verdicts import Mask
+from afrocorpus.identification.verdicts import Mask, Verdicts
 from afrocorpus.identification.vocabulary import Floats
 from afrocorpus.languages import UNDETERMINED, language_name, main_code
 from afrocorpus.text.buffers import Texts
@@ -25,11 +25,13 @@ _WORLD_LANGUAGES = ("eng", "fra")
 
 @dataclass(frozen=True)
 class OtherLanguages:
-    """`codes` is null, and `scores` 0, where `mask` is false."""
+    """`codes` is null, and `scores` 0, where `mask` is false. `verdicts` is None if no language
+    was declared, so that nothing was identified."""
 
     mask: Mask
     codes: pa.Array
     scores: Floats
+    verdicts: Verdicts | None = None
 
     def counts(self) -> Counter[str]:
         codes, counts = self.codes.drop_null().value_counts().flatten()
@@ -53,7 +55,7 @@ def other_languages(identifier: Identifier, texts: Texts, declared: str | None) 
     mask = (verdicts.scores >= least_score) & (verdicts.ranking.letters >= least_letters)
     mask &= verdicts.share_of([main_code(declared)]) < _MOST_DECLARED_SHARE
     codes = pa.array(identifier.languages).take(pa.array(verdicts.labels, mask=~mask))
-    return OtherLanguages(mask, codes, verdicts.scores * mask)
+    return OtherLanguages(mask, codes, verdicts.scores * mask, verdicts)
 
 
 def _bar(identifier: Identifier, declared: str, found: str) -> tuple[float, float]:

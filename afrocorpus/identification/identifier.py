@@ -14,7 +14,7 @@ from afrocorpus.identification.scoring import Scores, empty_scores, score_passag
 from afrocorpus.identification.shortlist import EXCLUDED, SKETCH_STEP
 from afrocorpus.identification.unknown import known_chances
 from afrocorpus.identification.verdicts import Verdicts, matching
-from afrocorpus.languages import UNDETERMINED, language_name
+from afrocorpus.languages import UNDETERMINED
 from afrocorpus.text.buffers import Bytes, Offsets, Texts, text_buffers
 
 WELL_KNOWN_SIZE = 80_000  # Letters and spaces of training text.
@@ -46,8 +46,10 @@ class Identifier:
         tables = self.model.tables
         own = np.rint(tables.traits[:, PRIOR] * _SHORTLIST_PRIOR_WEIGHT / SKETCH_STEP)
         if among:
-            check_known(self.languages[1:], among, "--among")
-            own[~matching(self.model.codes, tuple(among))] = EXCLUDED
+            allowed = matching(self.model.codes, tuple(among))
+            if not allowed.any():
+                raise InputError(f"The identifier knows none of {', '.join(among)}.")
+            own[~allowed] = EXCLUDED
         priors = np.full(2 * tables.sketch.shape[1], EXCLUDED, np.int16)
         priors[: len(own)] = own
         scores = empty_scores(len(cuts) - 1)
@@ -60,16 +62,6 @@ class Identifier:
         if script:
             columns = columns & (np.array(self.model.scripts) == script)
         return bool(self.model.tables.traits[columns, SIZE].sum() >= WELL_KNOWN_SIZE)
-
-
-def check_known(languages: tuple[str, ...], codes: Sequence[str], option: str) -> None:
-    for code in codes:
-        if not matching(languages, (code,)).any():
-            raise InputError(
-                f"{option} names {code} ({language_name(code)}), which the identifier does not "
-                f"know. Teach it with `afrocorpus learn TEXT --lang {code} -o profiles`, then add "
-                "--profiles profiles."
-            )
 
 
 def load_identifier(profiles: Path | None = None) -> Identifier:

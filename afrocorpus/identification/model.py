@@ -15,7 +15,7 @@ from afrocorpus.text.buffers import Bytes
 BUNDLED = Path(__file__).with_name("model.npz")
 
 SKETCH_ROWS = 1 << 13
-# The columns of `traits`. The last two are what a word that is not listed costs beyond its spelling.
+# The columns of `traits`. The last two are what an unlisted word costs beyond its spelling.
 SIZE, SCARCITY, PRIOR, NEW_WORD, NEW_LETTER = range(5)
 # The columns of `spans`, which place a language's two tables in `buckets`.
 WORDS_FIRST, WORDS_SIZE, SPELLING_FIRST, SPELLING_SIZE = range(4)

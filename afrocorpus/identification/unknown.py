@@ -6,7 +6,6 @@ from afrocorpus.identification.model import SCARCITY, Model
 from afrocorpus.identification.scoring import FAMILIAR, GAIN, JUDGED, SWITCHED, Scores
 from afrocorpus.identification.vocabulary import Floats
 
-
 FEATURES = 10
 
 
