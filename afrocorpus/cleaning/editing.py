@@ -1,12 +1,16 @@
 """Running edits over records until they have nothing more to change."""
 
+import re
 from collections import defaultdict
-from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from afrocorpus.cleaning.rewriting import changed_where, differing
+from afrocorpus.cleaning.labels import has_tokens, is_list, with_items, with_moved_offsets
+from afrocorpus.cleaning.masks import TOKEN_BREAK
+from afrocorpus.cleaning.rewriting import differing, flags, matching
 from afrocorpus.cleaning.rules import Edit, Flags, Group
 from afrocorpus.cleaning.settings import Settings
 from afrocorpus.corpus.batch import Batch
@@ -19,43 +23,166 @@ from afrocorpus.corpus.records import (
     text_columns,
     with_columns,
 )
+from afrocorpus.errors import InputError
 from afrocorpus.languages import Profile, Profiles
 from afrocorpus.text.normalization import to_nfc
 
-_MOST_ROUNDS = 10
+_MOST_ROUNDS = 20
+_ALSO_PROSE = ("title", "headline", "context")
+# Records are joined by these, and they hold nothing that a person typed.
+_KEYS = {
+    "id", "parent_id", "doc_id", "tgt_doc_id", "duplicate_of", "lang", "src_lang", "tgt_lang",
+    "split", "ref", "printed_ref", "reason",
+}  # fmt: skip
+# A column whose name says what its numbers are, by rule: its pattern and its mask.
+_TELLING_NAMES = {
+    "phones": (r"(^|[\W_])(tele?|cell|mobile|msisdn|simu)($|[\W_]|n)|phone(?![mt])", "[PHONE]"),
+    "id_numbers": (r"national.?id|(^|[\W_])(id.?(no|number)|nin|bvn)($|[\W_])|passport", "[ID]"),
+    "accounts": (r"account.?(no|num)|paybill|till.?(no|num)|iban", "[ACCOUNT]"),
+    "cards": (r"card.?(no|num)", "[CARD]"),
+}
 
 
-def edited(batch: Batch, settings: Settings, profiles: Profiles, doing: Sequence[Group]) -> Batch:
-    records = batch.records
-    edits = settings.edits(kind_of(records.column_names) or Kind.DOCUMENT, *doing)
-    touched: dict[str, Flags] = defaultdict(lambda: np.zeros(len(records), bool))
-    for name in text_columns(records.column_names):
-        texts = flat(records[name])
-        for language, rows in groups(records[language_column(name)]):
-            chosen = np.zeros(len(texts), bool)
-            chosen[slice(None) if rows is None else rows] = True
-            profile = profiles.get(language)
-            texts = _settled(texts, chosen, edits, profile, touched)
-        records = with_columns(records, **{name: texts})
-    for name, marks in touched.items():
-        batch = batch.with_change(name, marks.sum())
+def edited(batch: Batch, settings: Settings, profiles: Profiles, stripping: bool = False) -> Batch:
+    """Repair the text and mask each column. With `stripping`, EthioMT's rules run too."""
+    kind = kind_of(batch.records.column_names) or Kind.DOCUMENT
+    doing = [group for group in Group if stripping or group is not Group.STRIPS]
+    editor = _Editor(batch.records, settings.edits(kind, *doing), profiles)
+    records = editor.edited()
+    for name, touched in editor.touched.items():
+        batch = batch.with_change(name, touched.sum())
     return batch.with_records(records)
 
 
-def _settled(
-    texts: pa.Array, chosen: Flags, edits: list[Edit], profile: Profile, touched: dict[str, Flags]
-) -> pa.Array:
-    """One edit can uncover work for another, and cleaning twice must change nothing."""
-    for _ in range(_MOST_ROUNDS):
-        rows = np.flatnonzero(chosen)
-        before = after = texts if len(rows) == len(texts) else texts.take(rows)
-        for rule in edits:
-            after, previous = rule.apply(after, profile), after
-            touched[rule.name][rows] |= differing(previous, after)
-        changed = differing(before, after)
-        if not changed.any():
-            break
-        chosen = np.zeros(len(texts), bool)
-        chosen[rows[changed]] = True
-        texts = changed_where(texts, chosen, lambda _: to_nfc(after.filter(changed)))
-    return texts
+def with_masked_rejections(batch: Batch, settings: Settings, profiles: Profiles) -> Batch:
+    """What a reader rejected has been through no stage, and is written out all the same."""
+    masks = settings.edits(Kind.DOCUMENT, Group.MASKS)
+    rejected = tuple(
+        _Editor(table, masks, profiles).edited() for table in filter(len, batch.rejected)
+    )
+    return replace(batch, rejected=rejected)
+
+
+class _Editor:
+    """`touched` says which records each edit changed."""
+
+    def __init__(self, records: pa.Table, edits: list[Edit], profiles: Profiles) -> None:
+        self._records, self._edits, self._profiles = records, edits, profiles
+        self._masks, self._repairs = (
+            [e for e in edits if e.group is group] for group in (Group.MASKS, Group.REPAIRS)
+        )
+        self._rows = np.arange(len(records))
+        self.touched: dict[str, Flags] = defaultdict(lambda: np.zeros(len(records), bool))
+
+    def edited(self) -> pa.Table:
+        records, columns = self._records, {}
+        own = text_columns(records.column_names)
+        for name in records.column_names:
+            column = flat(records[name])
+            if name in own:
+                columns[name] = self._by_language(
+                    column, self._rows, self._edits, language_column(name)
+                )
+            elif name == "tokens" and has_tokens(records):
+                columns[name] = self._tokens(column)
+            elif (
+                name in _ALSO_PROSE
+                and pa.types.is_string(column.type)
+                and "lang" in records.column_names
+            ):
+                columns[name] = self._by_language(
+                    column, self._rows, self._repairs + self._masks, "lang"
+                )
+            elif name not in _KEYS and self._masks:
+                columns[name] = self._masked(column, self._rows, name)
+        if has_tokens(records) and "text" in own:
+            old, new = (pc.binary_join(flat(table["tokens"]), " ") for table in (records, columns))
+            were_equal = flags(pc.equal(old, flat(records["text"])))
+            columns["text"] = pc.if_else(were_equal, new, columns["text"])
+        return with_moved_offsets(records, with_columns(records, **columns))
+
+    def _tokens(self, tokens: pa.Array) -> pa.Array:
+        """Tokens change but never go, so each tag keeps its own."""
+        if strips := [rule.name for rule in self._edits if rule.group is Group.STRIPS]:
+            raise InputError(f"{strips[0]} would remove tokens that have tags. Leave it out.")
+        words, owners = tokens.flatten(), pc.list_parent_indices(tokens).to_numpy()
+        repaired = self._by_language(words, owners, self._repairs, "lang")
+        tokens = with_items(tokens, pc.if_else(pc.equal(repaired, ""), words, repaired))
+        joined = pc.binary_join(tokens, TOKEN_BREAK)
+        masked = self._settled(joined, self._rows, self._masks, self._profiles.get(None))
+        split = pc.split_pattern(masked, TOKEN_BREAK).cast(tokens.type)
+        usable = differing(joined, masked) & flags(
+            pc.equal(*map(pc.list_value_length, (split, tokens)))
+        )
+        return pc.if_else(usable, split, tokens)
+
+    def _masked(self, column: pa.Array, owners: np.ndarray, name: str) -> pa.Array:
+        kind = column.type
+        if column.null_count == len(column):
+            return column
+        if is_list(kind):
+            parents = owners[pc.list_parent_indices(column).to_numpy()]
+            return with_items(column, self._masked(column.flatten(), parents, name))
+        if pa.types.is_struct(kind) and kind.num_fields:
+            names = [field.name for field in kind]
+            fields = [
+                self._masked(f, owners, n) for f, n in zip(column.flatten(), names, strict=True)
+            ]
+            return pa.StructArray.from_arrays(fields, names, mask=column.is_null())
+        for rule in self._masks:
+            pattern, mask = _TELLING_NAMES.get(rule.name, ("(?!)", ""))
+            if re.search(pattern, name.lower()) and not pa.types.is_nested(kind):
+                column = self._blanked(column, owners, rule.name, mask)
+        if not (pa.types.is_string(column.type) or pa.types.is_large_string(column.type)):
+            return column
+        # A bare number in a column of identifiers is one of them.
+        chosen = (
+            matching(column, "[+@]|^0") if re.search(r"(?i:(^|[\W_])id)$|[a-z]Id$", name) else None
+        )
+        return self._settled(column, owners, self._masks, self._profiles.get(None), chosen)
+
+    def _blanked(self, column: pa.Array, owners: np.ndarray, rule: str, mask: str) -> pa.Array:
+        is_number = pa.types.is_integer(column.type) or pa.types.is_floating(column.type)
+        if not (is_number or pa.types.is_string(column.type)):
+            return column
+        written = column.cast(pa.string())
+        chosen = matching(written, r"^[A-Z]{0,2}\PL*(?:\pN\PL*){5}(?:[eE]\+\d+)?$")
+        self.touched[rule][owners[chosen]] = True
+        return pc.if_else(chosen, mask, written) if chosen.any() else column
+
+    def _by_language(
+        self, texts: pa.Array, owners: np.ndarray, edits: list[Edit], column: str
+    ) -> pa.Array:
+        for language, rows in groups(self._records[column]):
+            chosen = None if rows is None else np.isin(owners, rows)
+            texts = self._settled(texts, owners, edits, self._profiles.get(language), chosen)
+        return texts
+
+    def _settled(
+        self,
+        texts: pa.Array,
+        owners: np.ndarray,
+        edits: list[Edit],
+        profile: Profile,
+        chosen: Flags | None = None,
+    ) -> pa.Array:
+        """One edit can uncover work for another, and cleaning twice must change nothing."""
+        rows = np.arange(len(texts)) if chosen is None else np.flatnonzero(chosen)
+        first = current = texts if chosen is None else texts.take(rows)
+        active = np.ones(len(rows), bool)
+        for _ in range(_MOST_ROUNDS):
+            if not active.any():
+                break
+            before = after = current if active.all() else current.filter(active)
+            for rule in edits:
+                after, previous = rule.apply(after, profile), after
+                self.touched[rule.name][owners[rows[active][differing(previous, after)]]] = True
+            changed = differing(before, after)
+            active[active] = changed
+            if changed.any():
+                current = pc.replace_with_mask(
+                    current, pa.array(active), to_nfc(after.filter(changed))
+                )
+        if current is first:
+            return texts
+        return current if chosen is None else pc.replace_with_mask(texts, pa.array(chosen), current)

@@ -1,4 +1,4 @@
-"""Undoing what keyboards, editors and wrong encodings did to a text. Nothing here invents a mark."""
+"""Undoing what keyboards, editors and wrong encodings did to a text."""
 
 import html
 import re
@@ -7,8 +7,8 @@ from html.entities import html5
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from afrocorpus.cleaning.rewriting import replaced, rewritten
-from afrocorpus.cleaning.rules import Group, edit
+from afrocorpus.cleaning.rewriting import changed_where, matching, replaced, rewritten
+from afrocorpus.cleaning.rules import PROSE, Group, edit
 from afrocorpus.languages import Profile
 from afrocorpus.text.look_alikes import repair_look_alikes
 
@@ -16,6 +16,7 @@ from afrocorpus.text.look_alikes import repair_look_alikes
 _TRAILING = "[\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]"
 _MOJIBAKE = f"[Â-ß]{_TRAILING}|[à-ï]{_TRAILING}{{2}}|ð{_TRAILING}{{3}}"
 _ENTITY = r"&(?:amp;)*(#[0-9]{1,7};|#[xX][0-9a-fA-F]{1,6};|[a-zA-Z][a-zA-Z0-9]{1,8};)"
+_INLINE_TAG, _BREAKING_TAG = "</?(?:b|i|u|em|strong)>", "<(?:/?p|br ?/?)>"
 # Joiners and direction marks stay: Arabic script, N'Ko and emoji need them.
 _INVISIBLE = "[\\x00-\x08\x0e-\x1b\x7f\xad\u200b\u2060\ufeff]+"
 _ODD_SPACE = "\xa0\u2000-\u200a\u202f\u205f"
@@ -33,7 +34,7 @@ def _decoded(text: str) -> str:
     return ftfy.fix_encoding(text)
 
 
-@edit(Group.REPAIRS)
+@edit(Group.REPAIRS, applies_to=PROSE)
 def entities(texts: pa.Array, profile: Profile) -> pa.Array:
     """HTML entities such as `&amp;` and `&#7885;`."""
     return rewritten(texts, _ENTITY, lambda text: re.sub(_ENTITY, _unescaped, text))
@@ -43,6 +44,17 @@ def _unescaped(entity: re.Match[str]) -> str:
     # `html.unescape` alone would find `&not` in `&notable;`.
     known = entity[1].startswith("#") or entity[1] in html5
     return html.unescape(f"&{entity[1]}") if known else entity[0]
+
+
+@edit(Group.REPAIRS, applies_to=PROSE)
+def markup(texts: pa.Array, profile: Profile) -> pa.Array:
+    """The HTML tags that are left in prose: bold, italics, paragraphs and line breaks."""
+
+    def untagged(tagged: pa.Array) -> pa.Array:
+        return replaced(replaced(tagged, _INLINE_TAG, ""), f"(?: *{_BREAKING_TAG})+ *", " ")
+
+    # Linguists write a letter as <b>, so an opening tag alone is no markup.
+    return changed_where(texts, matching(texts, "</(?:b|i|u|em|strong|p)>|<br ?/?>"), untagged)
 
 
 @edit(Group.REPAIRS)
@@ -64,4 +76,4 @@ def look_alikes(texts: pa.Array, profile: Profile) -> pa.Array:
     return repair_look_alikes(texts, profile)
 
 
-RULES = (mojibake, entities, invisible, spaces, look_alikes)
+RULES = (mojibake, entities, markup, invisible, spaces, look_alikes)

@@ -1,12 +1,13 @@
 """Changing the few texts that need it, without touching the rest."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from afrocorpus.cleaning.rules import Flags
+from afrocorpus.cleaning.rules import Flags, Scores
 
 
 def flags(mask: pa.Array) -> Flags:
@@ -45,3 +46,11 @@ def replaced(texts: pa.Array, pattern: str, replacement: str) -> pa.Array:
         matching(texts, pattern),
         lambda some: pc.replace_substring_regex(some, pattern, replacement),
     )
+
+
+def scored_where(texts: pa.Array, chosen: Flags, score: Callable[[pa.Array], Any]) -> Scores:
+    """The scores of the chosen texts, and 0 for the others."""
+    scores = np.zeros(len(texts))
+    if chosen.any():
+        scores[chosen] = np.asarray(score(texts if chosen.all() else texts.filter(chosen)))
+    return scores

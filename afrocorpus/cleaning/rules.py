@@ -26,7 +26,6 @@ PAIRS = frozenset({Kind.PAIR})
 class Group(StrEnum):
     REPAIRS = "repairs"
     MASKS = "masks"
-    CUTS = "cuts"
     STRIPS = "strips"
     FILTERS = "filters"
 
@@ -70,7 +69,8 @@ class Filter:
     keep: Limits
     applies_to: frozenset[Kind] = PROSE
     by_default: bool = True
-    detail: Callable[..., Any] | None = None
+    spares_chat: bool = False
+    detail: Callable[..., pa.Array] | None = None
     group: Group = field(default=Group.FILTERS, init=False)
 
 

@@ -1,27 +1,97 @@
 """Texts of one language, and what filters measure of them. Each measure is taken once."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
+import pyarrow.compute as pc
 
-from afrocorpus.languages import Profile
+from afrocorpus.cleaning.counting import Counts, count
+from afrocorpus.cleaning.facts import MASK, URL
+from afrocorpus.cleaning.rewriting import changed_where, matching
+from afrocorpus.cleaning.rules import Flags, Limits, Scores
+from afrocorpus.languages import UNDETERMINED, Profile, Profiles
+from afrocorpus.text.measures import measure
 from afrocorpus.text.words import word_counts
 
+if TYPE_CHECKING:
+    from afrocorpus.identification import Identifier, OtherLanguages
+
+# A profile's limits for documents are learnt from passages of this length.
 DOCUMENT_WORDS = 80
+
+_EMOJI = "[\U0001f000-\U0001faff❤☺☹✌✊✋✅✨♥⚽][\U0001f000-\U0001faff\u2600-\u27bf\ufe0f\u200d]*"
+_NOT_PROSE = rf"{URL}|{MASK}|@\w+|{_EMOJI}"
+_DRAWN_OUT = r"""([.!?"_…*-])[.!?"_…*-]{2,}"""
 
 
 @dataclass(frozen=True)
 class Sample:
     texts: pa.Array
-    profile: Profile
+    language: str
+    profiles: Profiles
+
+    @property
+    def profile(self) -> Profile:
+        return self.profiles.get(self.language)
 
     @cached_property
-    def words(self) -> NDArray[np.int64]:
+    def prose(self) -> pa.Array:
+        """Without the links, mentions, emoji and rows of dots that good writing has too."""
+
+        def reduce(texts: pa.Array) -> pa.Array:
+            texts = pc.replace_substring_regex(texts, _NOT_PROSE, " ")
+            return pc.replace_substring_regex(texts, _DRAWN_OUT, r"\1")
+
+        return changed_where(self.texts, matching(self.texts, f"{_NOT_PROSE}|{_DRAWN_OUT}"), reduce)
+
+    @cached_property
+    def words(self) -> Counts:
         return word_counts(self.texts, self.profile)
 
     @cached_property
-    def is_document(self) -> NDArray[np.bool_]:
+    def letters(self) -> Counts:
+        return count(self.prose, "letters")
+
+    @cached_property
+    def measures(self) -> dict[str, Scores]:
+        return measure(self.prose, self.profile)
+
+    @cached_property
+    def is_document(self) -> Flags:
         return self.words >= DOCUMENT_WORDS
+
+    @cached_property
+    def other_languages(self) -> "OtherLanguages | None":
+        """None for text that states no language, which spares loading the identifier."""
+        if self.language == UNDETERMINED:
+            return None
+        from afrocorpus.identification import other_languages
+
+        return other_languages(self.identifier, self.prose, self.language)
+
+    @property
+    def identifier(self) -> "Identifier":
+        return _identifier(self.profiles)
+
+    def limits(self, keep: Limits) -> tuple[Scores | float, Scores | float]:
+        """The lowest and highest score that is kept, for each text's own unit."""
+        if keep.measure is None:
+            return keep.low, keep.high
+        sentence, document = (
+            dict(limits).get(keep.measure, (keep.low, keep.high))
+            for limits in (self.profile.sentence_limits, self.profile.document_limits)
+        )
+        low, high = (
+            np.where(self.is_document, *ends) for ends in zip(document, sentence, strict=True)
+        )
+        return low, high
+
+
+@lru_cache(maxsize=1)
+def _identifier(profiles: Profiles) -> "Identifier":
+    from afrocorpus.identification import load_identifier
+
+    return load_identifier(profiles.directory)

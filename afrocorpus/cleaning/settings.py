@@ -4,15 +4,19 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from math import isnan
 
-from afrocorpus.cleaning import filters, repairs, stripping
+from afrocorpus.cleaning import filters, language, masks, pages, pairs, repairs, stripping
 from afrocorpus.cleaning.rules import Edit, Filter, Group, Limits, Rule
 from afrocorpus.corpus.records import Kind
 from afrocorpus.errors import InputError, suggestion
 
 # In the order in which they run. A record is rejected by the first filter that it fails.
-RULES: dict[str, Rule] = {
-    rule.name: rule for module in (repairs, stripping, filters) for rule in module.RULES
-}
+RULES: tuple[Rule, ...] = (
+    *repairs.RULES, *masks.RULES, *stripping.RULES, *filters.FIRST, *pages.RULES, *filters.SHAPE,
+    pairs.untranslated, *language.RULES, *filters.LAST, pairs.length_ratio, pairs.numbers,
+)  # fmt: skip
+# No rule, but the statement that each record is a chat message.
+CHAT = "chat"
+_NAMES = [*dict.fromkeys(rule.name for rule in RULES), CHAT]
 _EVERYTHING = "all"
 _SWITCHES = dict.fromkeys(("true", "on", "yes"), True) | dict.fromkeys(
     ("false", "off", "no"), False
@@ -28,17 +32,17 @@ class Settings:
 
     @classmethod
     def of(cls, skip: Sequence[str] = (), values: Mapping[str, str] | None = None) -> "Settings":
-        skipped = {_known(name, [*RULES, *Group, _EVERYTHING]) for name in _listed(skip)}
+        skipped = {_known(name, [*_NAMES, *Group, _EVERYTHING]) for name in _listed(skip)}
         running = {
-            name
-            for name, rule in RULES.items()
-            if rule.by_default and not skipped & {name, rule.group, _EVERYTHING}
+            rule.name
+            for rule in RULES
+            if rule.by_default and not skipped & {rule.name, rule.group, _EVERYTHING}
         }
         limits = {}
         for given, value in (values or {}).items():
-            name, switch = _known(given, list(RULES)), _SWITCHES.get(value.lower())
+            name, switch = _known(given, _NAMES), _SWITCHES.get(value.lower())
             if switch is None:
-                limits[name] = _limits(RULES[name], value)
+                limits[name] = _limits(name, value)
             if switch is False:
                 running.discard(name)
             elif name in skipped:
@@ -55,7 +59,7 @@ class Settings:
         return [replace(rule, keep=self.limits.get(rule.name, rule.keep)) for rule in chosen]
 
     def _rules(self, kind: Kind) -> list[Rule]:
-        return [r for name, r in RULES.items() if name in self.running and kind in r.applies_to]
+        return [r for r in RULES if r.name in self.running and kind in r.applies_to]
 
 
 def _listed(names: Sequence[str]) -> list[str]:
@@ -69,9 +73,10 @@ def _known(given: str, names: list[str]) -> str:
     return name
 
 
-def _limits(rule: Rule, value: str) -> Limits:
-    if not isinstance(rule, Filter):
-        raise InputError(f"{rule.name} is true or false, not {value}.")
+def _limits(name: str, value: str) -> Limits:
+    rule = next((r for r in RULES if r.name == name and isinstance(r, Filter)), None)
+    if rule is None:
+        raise InputError(f"{name} is true or false, not {value}.")
     try:
         numbers = tuple(map(float, value.split(":")))
     except ValueError:

@@ -1,13 +1,13 @@
 from collections.abc import Sequence
-from functools import partial
 from typing import Annotated
 
-from afrocorpus.cleaning.editing import edited
-from afrocorpus.cleaning.filtering import filtered
-from afrocorpus.cleaning.rules import Group
+from afrocorpus.cleaning.editing import with_masked_rejections
+from afrocorpus.cleaning.findings import report
 from afrocorpus.cleaning.settings import Settings
+from afrocorpus.cleaning.stages import stages
 from afrocorpus.commands.declaration import Help, Inputs, Job, Output, Summary, command
 from afrocorpus.commands.parameters import settings
+from afrocorpus.errors import InputError
 
 
 @command
@@ -16,13 +16,21 @@ def clean(
     inputs: Inputs,
     output: Output,
     *,
-    skip: Annotated[Sequence[str], Help("Turn a rule off.", "RULE")] = (),
-    rule: Annotated[Sequence[str], Help("Turn a rule on, or set its limit.", "NAME=VALUE")] = (),
+    skip: Annotated[
+        Sequence[str], Help("Turn off a rule, or repairs, masks, filters or all.", "RULE")
+    ] = (),
+    rule: Annotated[Sequence[str], Help("Turn on a rule, or set its limit.", "NAME=VALUE")] = (),
 ) -> Summary:
-    """Repair text and filter records.
+    """Repair text, mask personal details and filter records.
 
-    Example: afrocorpus clean pairs -o cleaned --rule strip_numerals=true --rule min_words=5
+    Example: afrocorpus clean news.csv --lang hau -o cleaned --skip digits --rule min_words=5
     """
-    shared = {"settings": Settings.of(skip, settings(rule, "--rule")), "profiles": job.languages}
-    stages = [partial(edited, doing=list(Group), **shared), partial(filtered, **shared)]
-    return job.run(job.read(inputs), stages, output)
+    chosen, profiles = Settings.of(skip, settings(rule, "--rule")), job.languages
+    batches = job.map(job.read(inputs), *stages(chosen, profiles))
+    try:
+        with job.writing(output) as destination:
+            destination.write_all(with_masked_rejections(b, chosen, profiles) for b in batches)
+    except InputError as error:
+        raise InputError(" ".join([str(error), *report(job.summary)])) from None
+    job.summary.notes += report(job.summary)
+    return job.summary
