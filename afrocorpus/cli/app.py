@@ -1,6 +1,7 @@
 """Builds the parser from the commands' declarations, and turns errors into exit codes."""
 
 import errno
+import gc
 import inspect
 import os
 import sys
@@ -24,8 +25,12 @@ _QUIET = Annotated[bool, typer.Option("--quiet", "-q", help="Print no progress o
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    # Imports make many objects and no garbage, and looking for it is a tenth of start-up.
+    gc.set_threshold(200_000)
     _start_arrow_without_pandas(sys.argv[1:])
-    sys.exit(run(sys.argv[1:]))
+    exit_code = run(sys.argv[1:])
+    gc.freeze()
+    sys.exit(exit_code)
 
 
 def run(arguments: list[str]) -> int:

@@ -69,10 +69,12 @@ def is_header(cells: Sequence[str], options: ReadOptions) -> bool:
     if max(map(len, cells), default=0) > 80:
         return False
     names = _recognised(tuple(cells))
+    if kind_of(names) or "tokens" in names:
+        return True
     found = _language_columns(names)
     # In a row of words one may well be a language's name; alone, it needs company that we know.
     company = len(names) == 1 or any(_key(name) in (*_SYNONYMS, *_LABEL) for name in names)
-    return bool(kind_of(names) or "tokens" in names or len(found) > 1 or (found and company))
+    return bool(len(found) > 1 or (found and company))
 
 
 def _no_text(file: InputFile, names: Sequence[str]) -> Exception:

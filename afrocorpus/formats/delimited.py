@@ -117,6 +117,8 @@ def _dialect(block: bytes, file: InputFile, options: ReadOptions) -> tuple[Diale
             dialect = replace(dialect, padded=dialect.padded and separator + b" " in header)
             merit = (1, len(rows[index]))
         tried.append((merit, replace(dialect, padded=dialect.padded and index is not None), sample))
+        if index == 0 and not any(other in header for other in SEPARATORS if other != separator):
+            return tried[-1][1:]
     _, dialect, sample = max(tried, key=lambda attempt: attempt[0])
     return dialect, sample
 

@@ -7,10 +7,12 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.json
 
+from afrocorpus.corpus.records import only_value
 from afrocorpus.corpus.schemas import as_json, as_string
 from afrocorpus.formats.columns import named
 from afrocorpus.formats.files import BLOCK_BYTES, MOST_RECORD_BYTES, InputFile, ReadOptions
@@ -19,7 +21,6 @@ from afrocorpus.text.buffers import Texts, text_buffers
 
 MOST_COLUMNS = 1000
 _BETWEEN_RECORDS = re.compile(r"[\s,]*")
-_ESCAPES = {c: json.dumps(c)[1:-1] for c in '\\"\x85\u2028\u2029' + "".join(map(chr, range(32)))}
 
 
 def read(file: InputFile, options: ReadOptions) -> Iterator[pa.Table]:
@@ -188,24 +189,46 @@ def _column(values: list[Any]) -> Texts:
 def encode(table: pa.Table, ending: str, changed: Counter[str]) -> memoryview:
     pieces: list[Texts | str] = []
     for name in table.column_names:
-        pieces += [f"{', ' if pieces else '{'}{as_json(name)}: ", _encoded(table[name])]
-    return joined_bytes(*pieces, "}\n")
+        pieces += [f"{', ' if pieces else '{'}{as_json(name)}: ", *_encoded(table[name])]
+    all_alike = all(isinstance(piece, str) for piece in pieces)
+    return joined_bytes(*pieces, pa.repeat("}\n", len(table)) if all_alike else "}\n")
 
 
-def _encoded(column: pa.ChunkedArray) -> Texts | str:
+def _encoded(column: pa.ChunkedArray) -> list[Texts | str]:
+    """The pieces of each row's value. A string among them is the same for every row."""
     if column.null_count == len(column):
-        return "null"
+        return ["null"]
     if pa.types.is_string(column.type):
-        content = text_buffers(column)[1].tobytes()
-        for character, escape in _ESCAPES.items():
-            raw = character.encode()
-            if raw[-1] in content and raw in content:
-                column = pc.replace_substring(column, character, escape)
-        return pc.binary_join_element_wise('"', column, '"', "").fill_null("null")
-    if pa.types.is_integer(column.type) or pa.types.is_boolean(column.type):
-        return column.cast(pa.string()).fill_null("null")
-    if pa.types.is_floating(column.type):
+        uniform, value = only_value(column)
+        if uniform:
+            return ['"', _escaped(pa.array([value]))[0].as_py(), '"']
+        if not column.null_count:
+            return ['"', _escaped(column), '"']
+        printed = pc.binary_join_element_wise('"', _escaped(column), '"', "")
+    elif pa.types.is_integer(column.type) or pa.types.is_boolean(column.type):
+        printed = column.cast(pa.string())
+    elif pa.types.is_floating(column.type):
         # JSON has no NaN or infinity; and a float that prints as 1 must read back as a float.
         printed = pc.if_else(pc.is_finite(column), column.cast(pa.string()), None)
-        return pc.replace_substring_regex(printed, r"^(-?\d+)$", r"\1.0").fill_null("null")
-    return pa.array(list(map(as_json, column.to_pylist())), pa.string())
+        whole = pc.ascii_is_decimal(pc.ascii_ltrim(printed, "-"))
+        printed = pc.binary_join_element_wise(printed, pc.if_else(whole, ".0", ""), "")
+    else:
+        printed = pa.array(list(map(as_json, column.to_pylist())), pa.string())
+    return [printed.fill_null("null")]
+
+
+def _escaped(texts: Texts) -> Texts:
+    """Some readers also end a line at U+0085, U+2028 and U+2029, so those are escaped too."""
+    content = text_buffers(texts)[1].tobytes()
+    found = [character for character in '\\"' if ord(character) in content]
+    codes = np.frombuffer(content, np.uint8)
+    if codes.min(initial=32) < 32:
+        found += map(chr, np.flatnonzero(np.bincount(codes[codes < 32])))
+    for lead, separators in ((0xC2, "\x85"), (0xE2, "\u2028\u2029")):
+        for character in separators if lead in content else ():
+            encoded = character.encode()
+            if encoded[-1] in content and encoded in content:
+                found.append(character)
+    for character in found:
+        texts = pc.replace_substring(texts, character, json.dumps(character)[1:-1])
+    return texts

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import groupby
 
 import numpy as np
 import pyarrow as pa
@@ -95,4 +96,8 @@ def holds_any(texts: Texts, characters: bytes) -> bool:
 
 def joined_bytes(*pieces: Texts | str) -> memoryview:
     """Each row's pieces, one row after another."""
-    return text_buffers(pc.binary_join_element_wise(*pieces, ""))[1].data
+    merged: list[Texts] = []
+    for is_constant, run in groupby(pieces, lambda piece: isinstance(piece, str)):
+        alike = list(run)
+        merged += ["".join(alike)] if is_constant else alike
+    return text_buffers(pc.binary_join_element_wise(*merged, ""))[1].data

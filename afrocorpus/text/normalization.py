@@ -16,7 +16,7 @@ from afrocorpus.text.buffers import Bytes, text_buffers
 AnyTexts = TypeVar("AnyTexts", pa.Array, pa.ChunkedArray)
 Integers = NDArray[np.int64]
 
-_BLOCK = 1 << 18  # Bytes screened at a time, so that the masks stay in the processor's cache.
+_BLOCK = 1 << 19  # Bytes screened at a time, so that the masks stay in the processor's cache.
 _UNSEEN, _STABLE, _UNSTABLE = range(3)
 _stability = np.zeros(0x110000, np.uint8)  # Filled in as characters are met.
 
@@ -44,6 +44,8 @@ def _doubtful_positions(data: Bytes, start: int) -> Integers:
         return positions
     characters = _decode(data, positions)
     unstable = _are_unstable(characters)
+    if not unstable.any():
+        return positions[:0]
     positions, characters = positions[unstable], characters[unstable]
     # A tone mark that has no composed form with its letter, as in Yoruba ẹ́, is in NFC.
     before = np.maximum(positions - 1, 0)
@@ -66,7 +68,11 @@ def _candidates(block: Bytes) -> Integers:
         candidate &= (first != 0xE1) | (second - np.uint8(0x88) > 4)  # Ethiopic to U+133F
         candidate &= (first != 0xD8) | (second < 0xA0)  # Arabic letters
         candidate &= (first != 0xD9) | (second > 0x8A)
-    return np.flatnonzero(candidate)
+    found = np.flatnonzero(candidate)
+    # Curly quotes and dashes are all that most Latin text has here, and Ethiopic its stops.
+    lead = first[found].astype(np.int32) << 16 | second[found].astype(np.int32) << 8
+    lead |= block.take(found + 2, mode="clip") * (found + 2 < len(block))
+    return found[((lead < 0xE28082) | (lead > 0xE280BF)) & ((lead < 0xE18DA0) | (lead > 0xE18DBC))]
 
 
 def _decode(data: Bytes, positions: Integers) -> Integers:
