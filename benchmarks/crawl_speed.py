@@ -24,7 +24,7 @@ url, output, by = sys.argv[1:]
 
 def article(self, response):
     text = trafilatura.extract(response.text, fast=True, include_comments=False)
-    yield {"url": response.url, "text": text}
+    return {"url": response.url, "text": text}
 
 class Links(CrawlSpider):
     name, start_urls, allowed_domains, article = "links", [url + "/"], ["127.0.0.1"], article
@@ -76,7 +76,15 @@ def main() -> None:
                 server.publish(pages | extra)
                 ours, theirs = (Path(scratch, f"{name}-{by}-{who}.jsonl") for who in "ab")
                 count, seconds, cpu = timed([*crawl, "-o", str(ours)], ours)
-                peer = [arguments.peer_python, "-c", SPIDER, server.url, theirs.name, by]
+                peer = [
+                    arguments.peer_python,
+                    "-Wignore",
+                    "-c",
+                    SPIDER,
+                    server.url,
+                    theirs.name,
+                    by,
+                ]
                 peer_count, peer_seconds, peer_cpu = timed(peer, theirs)
                 speed, peer_speed = count / seconds, peer_count / peer_seconds
                 size = len(pages["/habari/0/"]) / 1000

@@ -9,6 +9,7 @@ from afrocorpus.commands.declaration import Help, Job, Output, Summary, command
 from afrocorpus.commands.parameters import settings
 from afrocorpus.crawling.batches import Gathered
 from afrocorpus.crawling.client import Meter
+from afrocorpus.crawling.labelling import Labeller
 from afrocorpus.crawling.session import Limits, Session, opened
 from afrocorpus.crawling.sources import parse_sources
 from afrocorpus.errors import InputError
@@ -62,14 +63,13 @@ def crawl(
             session.extract_again()
         else:
             job.summary.notes += _account(session, session.fetch(wanted.addresses, limits), limits)
-
-        def identify(texts: list[str]) -> list[str]:
-            return [job.lang or "und"] * len(texts)
-
-        gathered = Gathered(session, options, job.split, max_pages, identify, destination.remarks)
+        labeller = Labeller(job.lang, job.profiles)
+        gathered = Gathered(session, options, job.split, max_pages, labeller, destination.remarks)
         for batch in gathered:
             destination.write(batch)
         session.end()
+        if doubt := labeller.doubt():
+            job.summary.notes.append(doubt)
         if not job.summary.read and not offline:
             raise InputError(" ".join(["No text has arrived.", *job.summary.notes]))
     return job.summary

@@ -49,15 +49,24 @@ def normalized(url: str, keep_tracking: bool = False) -> str | None:
 
 def resolved(base: str, href: str, keep_tracking: bool = False) -> str | None:
     """Where a link on the page `base` leads."""
-    href = href.strip()
-    if href.startswith(("http://", "https://")):
-        return normalized(href, keep_tracking)
-    if href.startswith("/") and not href.startswith("//") and base.count("/") > 2:
-        return normalized(origin_of(base) + href, keep_tracking)
     try:
-        return normalized(urljoin(base, href), keep_tracking)
+        return normalized(urljoin(base, href.strip()), keep_tracking)
     except ValueError:
         return None
+
+
+def links_from(base: str, hrefs: Iterable[str]) -> list[str]:
+    """Where the links of a page lead, each once. Most need no joining, and are in the cache."""
+    origin = origin_of(base)
+    links = []
+    for href in dict.fromkeys(map(str.strip, hrefs)):
+        if href.startswith(("http://", "https://")):
+            links.append(normalized(href))
+        elif href[:1] == "/" and href[:2] != "//":
+            links.append(normalized(origin + href))
+        elif href[:1] != "#":
+            links.append(resolved(base, href))
+    return list(dict.fromkeys(filter(None, links)))
 
 
 def origin_of(url: str) -> str:
@@ -65,6 +74,7 @@ def origin_of(url: str) -> str:
     return url[: url.index("/", len("https://"))]
 
 
+@lru_cache(maxsize=20_000)
 def site_of(url: str) -> str:
     """Host and port: `http` and `https`, with `www.` and without, are one site."""
     return url.split("/", 3)[2].removeprefix("www.")
@@ -79,6 +89,7 @@ def target_of(url: str) -> str:
     return url[len(origin_of(url)) :]
 
 
+@lru_cache(maxsize=20_000)
 def path_of(url: str) -> str:
     return target_of(url).partition("?")[0]
 
@@ -93,6 +104,7 @@ def is_under(url: str, folders: Iterable[str]) -> bool:
     return (path_of(url) + "/").startswith(tuple(folders))
 
 
+@lru_cache(maxsize=20_000)
 def may_be_page(url: str) -> bool:
     """False for media and machinery, and for the ever longer paths of broken relative links."""
     path = path_of(url)

@@ -15,8 +15,9 @@ from afrocorpus.corpus.batch import Batch
 from afrocorpus.corpus.records import kind_of, text_columns, with_columns
 from afrocorpus.crawling import ebible
 from afrocorpus.crawling.addresses import host_of, path_of
-from afrocorpus.crawling.documents import Document, Documents, Identify, id_of
+from afrocorpus.crawling.documents import Document, Documents, id_of
 from afrocorpus.crawling.downloads import Download
+from afrocorpus.crawling.labelling import Labeller
 from afrocorpus.crawling.responses import MOST_PAGE_BYTES
 from afrocorpus.crawling.session import Session
 from afrocorpus.errors import InputError
@@ -37,7 +38,7 @@ class Gathered:
     options: ReadOptions
     split: str | None
     most_pages: int | None
-    identify: Identify
+    labeller: Labeller
     remarks: list[str] = field(default_factory=list)
 
     def __iter__(self) -> Iterator[Batch]:
@@ -52,7 +53,9 @@ class Gathered:
             yield batch
 
     def _batches(self) -> Iterator[Batch]:
-        documents = iter(Documents(self.session.frontier, self.identify, self.most_pages))
+        documents = iter(
+            Documents(self.session.frontier, self.labeller.languages_of, self.most_pages)
+        )
         while some := list(islice(documents, _DOCUMENTS_AT_ONCE)):
             yield self._of_documents(some)
         yield from self._of_chapters()
@@ -64,7 +67,7 @@ class Gathered:
 
         texts = {name: to_nfc(column(name)) for name in _TEXTS}
         kept = [not document.reason for document in documents]
-        found = iter(self.identify(texts["text"].filter(kept).to_pylist()))
+        found = iter(self.labeller.label(texts["text"].filter(kept).to_pylist()))
         columns = {
             "id": [id_of(document.url) for document in documents],
             "text": texts["text"],

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
-from afrocorpus.crawling.addresses import resolved
+from afrocorpus.crawling.addresses import links_from, normalized, resolved
 from afrocorpus.crawling.responses import Response
 from afrocorpus.formats.html import Article, article_of, parse_html
 from afrocorpus.formats.webpage.metadata import Metadata
@@ -32,8 +32,9 @@ def parse_page(response: Response, content: bytes, listed_translations: list[str
     hrefs = [href for href, link in page.anchors if "nofollow" not in link.get("rel", "")]
     article = article_of(page)
     offered = [*article.translations, *listed_translations]
-    translations = [link for link in _absolute(url, offered) if link != url]
-    links = [] if {"nofollow", "none"} & directives else _absolute(page.base, hrefs + offered)
+    translations = [link for link in links_from(url, offered) if link != url]
+    base = normalized(page.base) or url
+    links = [] if {"nofollow", "none"} & directives else links_from(base, hrefs + offered)
     if {"noindex", "none"} & directives:
         kind = "noindex"
     elif _is_chapter(url, content):
@@ -57,12 +58,6 @@ def _directives(page: Metadata, response: Response) -> set[str]:
     header = _DIRECTIVE_FOR_OTHERS.sub("", response.headers.get("x-robots-tag", "").lower())
     stated = f"{page.names.get('robots', '')},{page.names.get('afrocorpus', '')},{header}"
     return set(re.split(r"[\s,;]+", stated.lower().replace("afrocorpus:", "")))
-
-
-def _absolute(base: str, hrefs: list[str]) -> list[str]:
-    base = resolved(base, base) or base
-    links = (resolved(base, href) for href in dict.fromkeys(hrefs) if not href.startswith("#"))
-    return list(dict.fromkeys(filter(None, links)))
 
 
 def _is_chapter(url: str, content: bytes) -> bool:

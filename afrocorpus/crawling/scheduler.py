@@ -60,7 +60,8 @@ class Scheduler:
         self._turns = 0
         self._flights: dict[str, _Flight] = {}
         self._landed: queue.SimpleQueue[tuple[_Flight, Any, float]] = queue.SimpleQueue()
-        self._unread = 0
+        self._tasks: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        self._threads = self._unread = 0
 
     def run(self) -> None:
         """Fetch until nothing is waiting or a limit is reached."""
@@ -69,7 +70,6 @@ class Scheduler:
                 self.visits.read(address)
             self._launch_due()
             while self._flights or (self._timetable and self._has_room()):
-                self.frontier.commit()
                 with suppress(queue.Empty):
                     self._land(*self._landed.get(timeout=self._patience()))
                 self._launch_due()
@@ -77,6 +77,9 @@ class Scheduler:
         except BaseException:
             self.meter.stopped = True
             raise
+        finally:
+            for _ in range(self._threads):
+                self._tasks.put(None)
 
     def _patience(self) -> float:
         if not self._timetable or not self._has_room():
@@ -129,17 +132,21 @@ class Scheduler:
         site.crawl_delay = seconds
 
     def _fly(self, flight: _Flight, task: Callable[[], Any]) -> None:
-        def fly() -> None:
+        flight.site.engaged = True
+        self._flights[flight.site.name] = flight
+        self._tasks.put((flight, task))
+        if self._threads < len(self._flights):
+            self._threads += 1
+            # Not an executor's threads: Ctrl-C would wait for them, and they for a silent server.
+            threading.Thread(target=self._work, daemon=True).start()
+
+    def _work(self) -> None:
+        for flight, task in iter(self._tasks.get, None):
             try:
                 result = task()
             except Exception as error:
                 result = error
             self._landed.put((flight, result, time.monotonic()))
-
-        flight.site.engaged = True
-        self._flights[flight.site.name] = flight
-        # A daemon, so that Ctrl-C does not wait for a silent server.
-        threading.Thread(target=fly, daemon=True).start()
 
     def _land(self, flight: _Flight, result: Any, moment: float) -> None:
         site, address = flight.site, flight.address

@@ -1,7 +1,7 @@
 """Cut a page into blocks of text, each in the box (block element) that holds it."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
@@ -10,12 +10,16 @@ from lxml import etree
 # lxml's stubs type XPath results as a union of everything, which helps nobody.
 Element = Any
 
+# Text this short is as likely a label as a sentence.
+LABEL_SIZE = 25
+_SENTENCE_ENDS = '.!?…"”’»)።፧፨፡؟۔。'
 HEADINGS = frozenset(["h1", "h2", "h3", "h4", "h5", "h6"])
 _BOXES = HEADINGS | frozenset(
     """address article aside blockquote body caption center dd details dialog div dl dt fieldset
     figcaption figure footer form header hgroup hr li main menu nav ol p pre section summary
     table tbody tfoot thead td th tr ul""".split()  # noqa: SIM905
 )
+_CELLS = ("td", "th")
 _NO_TEXT = """script style noscript template svg iframe object embed video audio canvas
     button select textarea label title rt""".split()  # noqa: SIM905
 _FURNITURE_TAGS = frozenset(["nav", "aside", "footer", "header", "figcaption", "menu", "dialog"])
@@ -46,7 +50,6 @@ _HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 # Generated ids spell short words by chance: `ad6ed79d`.
 _HASH = re.compile(r"(?<![a-z0-9])(?=[a-f]*\d)[0-9a-f]{4,}(?![a-z0-9])")
-_LINE_BREAK = "\x00"
 
 
 @dataclass(slots=True, eq=False)
@@ -54,10 +57,10 @@ class Box:
     """A block element. Its text is `blocks[start:end]`."""
 
     tag: str
-    classes: str
     parent: "Box | None"
     start: int
     end: int = 0
+    classes: str = ""
     furniture: bool = False
     named_body: bool = False
     # How many of this box and those around it are furniture; set once the page is weighed.
@@ -68,18 +71,19 @@ class Box:
         return self.tag == "figure" or _names_picture(self.classes)
 
 
-@dataclass(slots=True)
 class Block:
-    """A run of text. Sizes are in UTF-8 bytes, which weighs a syllable above a letter."""
+    """A line of text. Sizes are in UTF-8 bytes, which weighs a syllable above a letter."""
 
-    text: str
-    size: int
-    link_size: int
-    box: Box
+    __slots__ = ("box", "is_link", "is_sentence", "link_size", "prose", "size", "text")
 
-    @property
-    def is_link(self) -> bool:
-        return self.link_size > 0.7 * self.size
+    def __init__(self, text: str, size: int, link_size: int, box: Box) -> None:
+        self.text, self.size, self.link_size, self.box = text, size, link_size, box
+        self.is_link = link_size > 0.7 * size
+        self.is_sentence = text[-1] in _SENTENCE_ENDS
+        # How much of it looks like running text.
+        self.prose: float = 0 if self.is_link else size - link_size
+        if not self.is_sentence:
+            self.prose = max(self.prose - LABEL_SIZE, self.prose / 10)
 
 
 def _words(names: str) -> list[str]:
@@ -101,103 +105,85 @@ def _judge_names(names: str) -> tuple[bool, bool]:
     return bool(furniture) and not body and not _EMBED.search(names), body
 
 
-def _judge(element: Element, tag: str) -> tuple[str, bool, bool]:
-    get = element.get
-    classes = get("class", "")
-    furniture, body = _judge_names(f"{classes} {get('id', '')} {get('itemprop', '')}")
-    if tag in _FURNITURE_TAGS or get("role") in _FURNITURE_ROLES or get("hidden") is not None:
-        furniture = True
-    elif style := get("style"):
-        furniture = furniture or bool(_HIDDEN_STYLE.search(style))
-    return (classes, False, False) if tag == "body" else (classes, furniture, body)
-
-
-@dataclass
-class _Cutter:
-    blocks: list[Block] = field(default_factory=list)
-    parts: list[str] = field(default_factory=list)
-    linked: list[str] = field(default_factory=list)
-
-    def cut(self, box: Box) -> None:
-        raw = "".join(self.parts)
-        self.parts.clear()
-        if not raw.isspace():
-            lines = raw.splitlines() if box.tag == "pre" else [raw]
-            lines = [" ".join(piece.split()) for line in lines for piece in line.split(_LINE_BREAK)]
-            links = {" ".join(link.split()) for link in self.linked}
-            for line in filter(None, lines):
-                size = len(line.encode())
-                link_size = sum(len(link.encode()) for link in links if link in line)
-                self.blocks.append(Block(line, size, min(size, link_size), box))
-        self.linked.clear()
+def _judge(box: Box, element: Element) -> None:
+    box.furniture = box.tag in _FURNITURE_TAGS
+    if box.tag == "body" or not (attributes := dict(element.items())):
+        return
+    get = attributes.get
+    box.classes = names = get("class", "")
+    if "id" in attributes or "itemprop" in attributes:
+        names = f"{names} {get('id', '')} {get('itemprop', '')}"
+    furniture, box.named_body = _judge_names(names)
+    hidden = "hidden" in attributes or (
+        "style" in attributes and _HIDDEN_STYLE.search(get("style", ""))
+    )
+    box.furniture |= furniture or bool(hidden) or get("role") in _FURNITURE_ROLES
 
 
 def cut_blocks(root: Element) -> tuple[list[Block], list[Box]]:
     """The page's text and its boxes, outermost first. Takes scripts and controls out of `root`."""
     etree.strip_elements(root, *_NO_TEXT, with_tail=False)
-    cutter = _Cutter()
-    blocks, parts, linked = cutter.blocks, cutter.parts, cutter.linked
-    box = top = Box("html", "", None, 0)
+    blocks: list[Block] = []
     boxes: list[Box] = []
+    parts: list[str] = []
+    linked: list[str] = []
+
+    def cut(box: Box) -> None:
+        text = "".join(parts)
+        for line in text.splitlines() if box.tag == "pre" else (text,):
+            if line := " ".join(line.split()):
+                size = len(line.encode())
+                link_size = len(" ".join("".join(linked).split()).encode()) if linked else 0
+                blocks.append(Block(line, size, min(size, link_size), box))
+            linked.clear()
+        parts.clear()
+
+    box = top = Box("html", None, 0)
     opened: list[Element] = [None]
-    link_depth = 0
+    links: list[Element] = [None]
     for event, element in etree.iterwalk(root, events=("start", "end")):
-        tag = element.tag
         if event == "start":
-            if tag in _BOXES and not _is_data_cell(element, tag):
-                if parts:
-                    cutter.cut(box)
-                box = _open(element, tag, box, len(blocks))
-                opened.append(element)
-            elif tag == "a":
-                link_depth += element.get("href") is not None
-            elif tag == "br":
-                parts.append(_LINE_BREAK)
-            elif tag == "td" or tag == "th":
+            tag = element.tag
+            if tag == "a":
+                if element.get("href") is not None:
+                    links.append(element)
+            elif tag in _CELLS and _is_plain_cell(element):
                 parts.append(" ")
-            elif _stands_apart(element, tag, parts):
-                cutter.cut(box)
-                box = _open(element, tag, box, len(blocks))
+            elif tag in _BOXES or tag == "br" or (not parts and _stands_apart(element)):
+                if parts:
+                    cut(box)
+                box = Box(tag, box, len(blocks))
                 opened.append(element)
             text = element.text
         else:
             if element is opened[-1]:
                 if parts:
-                    cutter.cut(box)
+                    cut(box)
                 opened.pop()
                 box.end = len(blocks)
                 if box.end > box.start:
+                    _judge(box, element)
                     boxes.append(box)
                 box = box.parent or top
-            elif tag == "a":
-                link_depth -= element.get("href") is not None
+            elif element is links[-1]:
+                links.pop()
             text = element.tail
-        if text:
+        if text and (parts or not text.isspace()):
             parts.append(text)
-            if link_depth:
+            if len(links) > 1:
                 linked.append(text)
-    cutter.cut(top)
+    cut(top)
     top.end = len(blocks)
     return blocks, boxes[::-1]
 
 
-def _open(element: Element, tag: str, parent: Box, start: int) -> Box:
-    classes, furniture, body = _judge(element, tag)
-    return Box(tag, classes, parent, start, start, furniture, body)
-
-
-def _is_data_cell(element: Element, tag: str) -> bool:
+def _is_plain_cell(element: Element) -> bool:
     """Cells of plain text share their row's line; cells that lay out a page are boxes."""
-    if tag != "td" and tag != "th":
-        return False
-    return next(element.iter("p", "div", "br", "table", "ul"), None) is None and (
-        len("".join(element.itertext())) < 200
-    )
+    has_layout = next(element.iter("p", "div", "br", "table", "ul"), None) is not None
+    return not has_layout and len("".join(element.itertext())) < 200
 
 
-def _stands_apart(element: Element, tag: str, before: list[str]) -> bool:
+def _stands_apart(element: Element) -> bool:
     """A named inline element that is all of its line, such as a caption, counts as a box."""
     classes = element.get("class")
-    if not classes or not any(_judge_names(classes)):
-        return False
-    return not "".join(before[-8:]).strip() and not (element.tail or "").strip()
+    return bool(classes) and any(_judge_names(classes)) and not (element.tail or "").strip()

@@ -7,15 +7,14 @@ advertisements cut into parts. No step uses the words of any language.
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import accumulate
 
-from afrocorpus.formats.webpage.blocks import HEADINGS, Block, Box
+from afrocorpus.formats.webpage.blocks import HEADINGS, LABEL_SIZE, Block, Box
 
-# Text this short is as likely a label as a sentence.
-_LABEL_SIZE = 25
 _PROSE_SIZE = 80
-_SENTENCE_ENDS = tuple('.!?…"”’»)።፧፨؟۔。')
+_MOST_WIDENINGS = 12
 # "Read also: ..." in any language.
 _LABELLED = re.compile(r".{2,30}?[:|»>፦]")
 _PARAGRAPH_TAGS = HEADINGS | {"p", "li", "ul", "ol", "blockquote", "pre", "dd", "dt", "dl", "tr"}
@@ -45,14 +44,14 @@ def whole_body(blocks: list[Block], boxes: list[Box]) -> list[Block]:
     """The text of markup that has no page around it: all but captions, buttons and links."""
     _mark_furniture(blocks, boxes, headline=None)
     own = [block for block in blocks if not block.box.furniture_depth]
-    if 2 * sum(map(_prose, own)) < sum(map(_prose, blocks)):
+    if 2 * _prose(own) < _prose(blocks):
         own = blocks
     return _without_link_lists(own)
 
 
 def _mark_furniture(blocks: list[Block], boxes: list[Box], headline: int | None) -> None:
     """Add pictures to the furniture, and take out wrappers that are only named like it."""
-    prose = [0, *accumulate(map(_prose, blocks))]
+    prose = [0, *accumulate(block.prose for block in blocks)]
     bodies = [box for box in boxes if box.named_body]
     body = max(bodies, key=lambda box: prose[box.end] - prose[box.start], default=None)
     for box in boxes:
@@ -79,13 +78,8 @@ def own_blocks(box: Box, blocks: list[Block]) -> list[Block]:
     return [b for b in blocks[box.start : box.end] if b.box.furniture_depth <= box.furniture_depth]
 
 
-def _prose(block: Block) -> float:
-    if block.is_link:
-        return 0
-    size = block.size - block.link_size
-    if block.text.endswith(_SENTENCE_ENDS):
-        return size
-    return max(size - _LABEL_SIZE, size / 10)
+def _prose(blocks: Iterable[Block]) -> float:
+    return sum(block.prose for block in blocks)
 
 
 def _is_headline(block: Block, title: str | None) -> bool:
@@ -103,7 +97,7 @@ def _holder(block: Block) -> Box:
 def _anchor(blocks: list[Block], headline: int | None) -> Box:
     scores: dict[Box, float] = defaultdict(float)
     for block in blocks:
-        if prose := _prose(block):
+        if prose := block.prose:
             scores[_holder(block)] += prose * 0.2**block.box.furniture_depth
     if not scores:
         return _holder(blocks[0])
@@ -115,7 +109,7 @@ def _anchor(blocks: list[Block], headline: int | None) -> Box:
         if box.end <= headline:
             return score / 3
         # An article follows its headline: prose in between counts against a box.
-        between = sum(_prose(b) for b in blocks[headline : box.start] if not b.box.furniture_depth)
+        between = _prose(b for b in blocks[headline : box.start] if not b.box.furniture_depth)
         return score * score / (score + between)
 
     return max(sorted(scores, key=scores.__getitem__, reverse=True)[:8], key=weight)
@@ -132,28 +126,26 @@ def _within_named_body(box: Box) -> bool:
 
 def _widen(anchor: Box, blocks: list[Block]) -> Box:
     best, box = anchor, anchor
-    held = sum(map(_prose, own_blocks(anchor, blocks)))
-    while box.parent is not None and not box.furniture and not _is_whole_article(box):
+    held = _prose(own_blocks(anchor, blocks))
+    for _ in range(_MOST_WIDENINGS):
+        if box.parent is None or box.furniture or box.tag in ("article", "main"):
+            break
         box = box.parent
         gain = clutter = kin = 0.0
         for block in blocks[box.start : best.start] + blocks[best.end : box.end]:
             if block.box.furniture_depth > anchor.furniture_depth or block.box.tag == "h1":
                 continue
-            prose, holder = _prose(block), _holder(block)
+            prose, holder = block.prose, _holder(block)
             if holder.classes == anchor.classes and _same_place(holder, anchor):
                 kin += prose
             else:
                 gain += prose
-            clutter += 2 * block.link_size + (0 if prose >= _LABEL_SIZE else 10)
+            clutter += 2 * block.link_size + (0 if prose >= LABEL_SIZE else 10)
         needed = held * (1 if _within_named_body(best) and not box.named_body else 0.3)
         completes = box.named_body and not best.named_body and gain > clutter
         if completes or kin > clutter / 2 or gain + kin - clutter > needed:
             best, held = box, held + gain + kin
     return best
-
-
-def _is_whole_article(box: Box) -> bool:
-    return box.tag in ("article", "main")
 
 
 def _same_place(one: Box, other: Box) -> bool:
@@ -171,7 +163,7 @@ def _without_link_lists(blocks: list[Block]) -> list[Block]:
     def points_elsewhere(block: Block) -> bool:
         if block.link_size <= block.size / 2 or block.text.startswith(("http", "www.")):
             return False
-        is_sentence = block.text.endswith(_SENTENCE_ENDS) and block.link_size < block.size
+        is_sentence = block.is_sentence and block.link_size < block.size
         return not is_sentence and (block.is_link or bool(_LABELLED.match(block.text)))
 
     return [block for block in blocks if not points_elsewhere(block)]
@@ -187,7 +179,7 @@ def _without_labels(blocks: list[Block]) -> list[Block]:
         for block in blocks
         if block.box.tag in _PARAGRAPH_TAGS
         or block.size > _PROSE_SIZE
-        or block.text.endswith(_SENTENCE_ENDS)
+        or block.is_sentence
         or block.box.end - block.box.start in range(3, len(blocks))
     ]
 
@@ -196,7 +188,7 @@ def _trim(blocks: list[Block]) -> list[Block]:
     """Drop a headline at the start, and headings at the end whose section was not kept."""
     start, end = 0, len(blocks)
     if sum(block.box.tag in HEADINGS for block in blocks) * 2 < len(blocks):
-        while blocks[end - 1].box.tag in HEADINGS and _prose(blocks[end - 1]) < _LABEL_SIZE:
+        while blocks[end - 1].box.tag in HEADINGS and blocks[end - 1].prose < LABEL_SIZE:
             end -= 1
     if start < end and blocks[start].box.tag == "h1":
         start += 1
@@ -204,7 +196,7 @@ def _trim(blocks: list[Block]) -> list[Block]:
 
 
 def _is_listing(box: Box, blocks: list[Block], kept: list[Block]) -> bool:
-    prose = sum(map(_prose, kept))
+    prose = _prose(kept)
     if box.furniture_depth and prose < 5 * _PROSE_SIZE:
         return True
     inside = blocks[box.start : box.end]
@@ -212,7 +204,7 @@ def _is_listing(box: Box, blocks: list[Block], kept: list[Block]) -> bool:
     if prose < 2 * _PROSE_SIZE and sum(b.size for b in links) > prose:
         return True
     if prose < 2 * _PROSE_SIZE and len(links) >= max(2, len(kept)):
-        return not any(block.text.endswith(_SENTENCE_ENDS) for block in kept)
+        return not any(block.is_sentence for block in kept)
     teasers = _teasers(inside)
     if teasers < 2 and prose < 8 * _PROSE_SIZE and _teasers(inside):
         teasers = _teasers(blocks)
@@ -227,7 +219,7 @@ def _teasers(blocks: list[Block]) -> int:
     for block in blocks:
         if block.is_link and block.box.tag in HEADINGS:
             lines_left = 4
-        elif lines_left and _prose(block) >= _LABEL_SIZE:
+        elif lines_left and block.prose >= LABEL_SIZE:
             count, lines_left = count + 1, 0
         elif lines_left:
             lines_left -= 1
