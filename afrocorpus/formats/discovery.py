@@ -66,14 +66,17 @@ def _of_file(file: InputFile) -> Found:
     name = (form and form.public_name) or file.plain_name.stem
     if form is None and file.ending == ".zip":
         return _chosen(Found(name), list(_members(file)), file.name)
-    if form is None and _is_binary(file):
+    if form is None and not _is_plain_text(file):
         raise file.error("afrocorpus does not read this format. Save it as text, CSV or XLSX.")
     # The ending of train.zu is no format, and it says something about the text.
     return Found(name if form else file.plain_name.name, [(file, form or PLAIN_TEXT)])
 
 
-def _is_binary(file: InputFile) -> bool:
-    return "\0" in file.head[:1024] and "\0\0" in file.head
+def _is_plain_text(file: InputFile) -> bool:
+    """An unknown ending, as in train.zu, is text unless the content is binary or markup."""
+    is_binary = "\0" in file.head[:1024] and "\0\0" in file.head
+    is_markup = file.head.lstrip().lower().startswith(("<?xml", "<!doctype", "<rss", "{\\rtf"))
+    return not (is_binary or is_markup or file.ending == ".xml")
 
 
 def _of_pattern(pattern: Path, encoding: str) -> Found:
@@ -148,7 +151,7 @@ def _chosen(found: Found, files: list[InputFile], given: str) -> Found:
     found.files = (
         [(file, form) for file, form in known if not form.last_resort]
         or known
-        or [(file, PLAIN_TEXT) for file in files if not _is_binary(file)]
+        or [(file, PLAIN_TEXT) for file in files if _is_plain_text(file)]
     )
     if not found.files:
         raise InputError(f"{given} holds no file that afrocorpus reads. Check the path.")

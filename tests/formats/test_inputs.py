@@ -59,6 +59,21 @@ def test_languages_become_codes_and_lang_fills_the_gaps(cli):
     assert [row["lang"] for row in found] == ["zul", "swa", "hau", "hau"]
 
 
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.xml", "<a>b</a>"),
+        ("a.rss", "<?xml version='1.0'?>"),
+        ("a.rtf", r"{\rtf1 a}"),
+        ("a.xls", "a\0\0"),
+    ],
+)
+def test_an_unknown_format_is_not_taken_for_text(cli, name, content):
+    assert "does not read this format" in cli.refused(
+        "convert", cli.write(name, content), "-o", "o"
+    )
+
+
 def test_kinds_do_not_mix(cli):
     cli.write("a.txt", "text")
     cli.write("b.jsonl", [{"src": "a", "tgt": "b"}])
