@@ -24,6 +24,7 @@ from afrocorpus.alignment.lexicon import learn_lexicon
 from afrocorpus.alignment.copies import are_copies
 from afrocorpus.alignment.links import Links
 from afrocorpus.alignment.model import TRANSLATED, Habits, Model
+from afrocorpus.alignment.paragraphs import Paragraphs
 from afrocorpus.alignment.segments import Segment, cut_segments
 from afrocorpus.engine import map_ordered
 from afrocorpus.progress import bar
@@ -60,9 +61,11 @@ class Aligner:
         bitext: Bitext,
         habits: Habits = TRANSLATED,
         embeddings: Embeddings | None = None,
+        paragraphs: Paragraphs | None = None,
         workers: int = 1,
     ) -> None:
         self.bitext, self.habits, self.embeddings = bitext, habits, embeddings
+        self.paragraphs = paragraphs or Paragraphs.none(len(bitext.sentences))
         self.workers = workers
         self.anchors, self.endings = Anchors(bitext), Endings(bitext)
 
@@ -112,6 +115,7 @@ class Aligner:
             transitions / transitions.sum(axis=1, keepdims=True),
             lengths.fitted(links.spans, links.scores) if sure.size else lengths,
             self.endings.ratios(links.spans, links.scores),
+            self.paragraphs.fitted(links.spans, links.scores),
             (source, target),
             self.embeddings.fitted(sure) if self.embeddings else None,
         )
@@ -159,7 +163,7 @@ class Aligner:
     def judged(self, result: Alignment, documents: Spans) -> Alignment:
         """Short documents cannot prove that they are translations, so they are taken on trust."""
         shorter = (documents.stops - documents.starts).min(axis=0)
-        evidence = result.log_ratios + np.maximum(self.habits.trust - 0.6 * shorter, -3)
+        evidence = result.log_ratios + np.maximum(self.habits.trust - 0.5 * shorter, -2)
         looked_at = result.steps.any(axis=(1, 2))
         for_them, against = (evidence[looked_at] > 0).sum(), (evidence[looked_at] <= 0).sum()
         log_odds = evidence + np.log((for_them + 2) / (against + 2))

@@ -10,6 +10,7 @@ from afrocorpus.alignment.links import Links
 from afrocorpus.alignment.matching import match_documents
 from afrocorpus.alignment.model import TRANSLATED
 from afrocorpus.alignment.pairs import COPY, LOW_SCORE, NO_PARTNER, pair_records
+from afrocorpus.alignment.paragraphs import Paragraphs
 from afrocorpus.alignment.settings import Settings
 from afrocorpus.corpus.batch import Batch, rejections
 
@@ -19,7 +20,11 @@ _FATES = (None, COPY, LOW_SCORE, NO_PARTNER, UNMATCHED)
 
 def align_documents(src: Documents, tgt: Documents, settings: Settings) -> tuple[Batch, int]:
     """The pairs, with each other sentence rejected, and how many documents were matched."""
-    aligner = settings.aligner(src.sentences, tgt.sentences, TRANSLATED)
+    paragraphs = Paragraphs.of(
+        np.append(src.ends_paragraph, tgt.ends_paragraph),
+        np.append(np.diff(src.offsets), np.diff(tgt.offsets)),
+    )
+    aligner = settings.aligner(src.sentences, tgt.sentences, TRANSLATED, paragraphs)
     bitext = aligner.bitext
     bounds = src.offsets, tgt.offsets + len(src.sentences)
     matches = match_documents(aligner, src.records, tgt.records, bounds)

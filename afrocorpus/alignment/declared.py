@@ -36,20 +36,22 @@ def checked(
 ) -> tuple[Batch, str | None]:
     """Refuse a side that is mostly in another language, or remark on it if that is a close one.
 
-    With `each`, single records in other languages are rejected.
+    With `each`, single records in other languages, close ones apart, are rejected.
     """
     declared, texts = side["lang"][0].as_py(), side["text"]
     if not each:
         texts = texts.take(np.arange(0, len(texts), len(texts) // _SAMPLE + 1))
     others = other_languages(identifier, texts, declared)
     counts = others.counts()
+    strangers = [code for code in counts if sisterhood(code) != sisterhood(declared)]
     message = wrong_language_message(declared, counts, len(texts), option)
-    if message and sisterhood(counts.most_common(1)[0][0]) != sisterhood(declared):
+    if message and counts.most_common(1)[0][0] in strangers:
         raise InputError(
             f"{side['source'][0]}: {message}\nIf {declared} is right, teach it with `afrocorpus "
             f"learn TEXT --lang {declared} -o DIR`, and add --profiles DIR."
         )
     if message or not each:
         return Batch(side), message
-    rejected = Batch(side).reject(others.mask, OTHER_LANGUAGE, value=others.scores, detail=others.codes)
+    foreign = pc.is_in(others.codes, pa.array(strangers, pa.string()))
+    rejected = Batch(side).reject(foreign, OTHER_LANGUAGE, value=others.scores, detail=others.codes)
     return rejected, None

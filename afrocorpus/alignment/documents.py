@@ -5,12 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from afrocorpus.alignment.bitext import offsets_of, ranges
 from afrocorpus.corpus.ids import child_ids
 from afrocorpus.corpus.records import flat, with_columns
 from afrocorpus.languages import Profile
 from afrocorpus.text.buffers import Offsets
+
+_BLANK_LINES = r"\n(?:[ \t\r]*\n)+"
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,7 @@ class Documents:
     sentences: pa.Array
     offsets: Offsets
     numbers: Offsets  # Of each sentence, within its document.
+    ends_paragraph: NDArray[np.bool_]
 
     @classmethod
     def split(cls, records: pa.Table, profile: Profile | None) -> "Documents":
@@ -28,15 +32,22 @@ class Documents:
         if profile:
             from afrocorpus.text.sentences import split_sentences
 
-            lists = split_sentences(records["text"], profile)
+            paragraphs = pc.split_pattern_regex(flat(records["text"]), _BLANK_LINES)
+            lists = split_sentences(paragraphs.flatten(), profile)
+            inside = pc.list_parent_indices(lists).to_numpy()
+            owners = pc.list_parent_indices(paragraphs).to_numpy()[inside]
+            sentences, offsets = lists.flatten(), offsets_of(owners, len(records))
+            numbers = np.arange(len(owners)) - offsets[owners]
+            ends_paragraph = np.diff(inside, append=-1) != 0
         else:
             lists = pc.split_pattern(flat(records["text"]), "\n")
-        sentences = pc.utf8_trim_whitespace(lists.flatten())
-        owners = pc.list_parent_indices(lists).to_numpy()
-        kept = np.flatnonzero(pc.binary_length(sentences).to_numpy())
-        numbers = kept - lists.offsets.to_numpy()[owners[kept]]
-        offsets = offsets_of(owners[kept], len(records))
-        return cls(records.drop_columns("text"), sentences.take(kept), offsets, numbers)
+            lines = pc.utf8_trim_whitespace(lists.flatten())
+            kept = np.flatnonzero(pc.binary_length(lines).to_numpy())
+            owners = pc.list_parent_indices(lists).to_numpy()[kept]
+            sentences, offsets = lines.take(kept), offsets_of(owners, len(records))
+            numbers = kept - lists.offsets.to_numpy()[owners]
+            ends_paragraph = np.diff(kept, append=-1) != 1
+        return cls(records.drop_columns("text"), sentences, offsets, numbers, ends_paragraph)
 
     def runs(self, starts: Offsets, stops: Offsets) -> tuple[pa.Table, pa.ListArray]:
         """Each run of sentences as its document's record with that text, and their numbers."""

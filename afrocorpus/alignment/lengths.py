@@ -7,11 +7,13 @@ import numpy as np
 
 from afrocorpus.alignment.bitext import SOURCE, TARGET, Bitext, Spans
 from afrocorpus.alignment.lattice import LONGEST, Floats, Singles
+from afrocorpus.text.buffers import Offsets, text_buffers
 
 FREEDOM = 5  # Of Student's t, whose tails forgive a free translation. Its density falls as a cube.
 PEAK = math.gamma(3) / math.gamma(FREEDOM / 2) / math.sqrt(FREEDOM * math.pi)
 
 _USUAL_VARIANCE = 0.015
+_LANGUAGES_VARIANCE = 0.005  # Of the log ratio of romanised lengths, between languages.
 _WORTH_OF_GUESS = 6  # In links.
 _SHORT = 20  # A sentence of this many characters varies twice as much as a long one.
 _STEP = 0.05
@@ -52,6 +54,19 @@ class Lengths:
         excess = np.median(np.log(totals[TARGET] / totals[SOURCE] * means[0] / means[1]))
         doubt = float(excess / 2 * np.exp(-((excess / 0.4) ** 2)))
         return cls(logs, spread, rarity, doubt, 1.5 * _USUAL_VARIANCE + doubt**2)
+
+    def unpaired(self, bitext: Bitext, bounds: tuple[Offsets, Offsets]) -> "Lengths":
+        """A guess for two collections that may differ in style, so that their means mislead.
+
+        Once romanised, a text is about as long as its translation.
+        """
+        letters = bitext.side_words @ (np.diff(text_buffers(bitext.tokens.vocabulary)[0]) + 1)
+        src, tgt = np.log(letters.clip(1) / [side.stop - side.start for side in bitext.sides])
+        means = [np.diff(bitext.characters[ends]) / np.diff(ends).clip(1) for ends in bounds]
+        error = sum((np.log(own + 1).var() + 0.02) / len(own) for own in means)
+        weight = error / (error + _LANGUAGES_VARIANCE)
+        shift, doubt = weight * (src - tgt), weight * _LANGUAGES_VARIANCE
+        return replace(self, shift=float(shift), variance=float(1.5 * _USUAL_VARIANCE + doubt))
 
     def fitted(self, links: Spans, weights: Floats) -> "Lengths":
         places = links.stops - links.starts - 1, links.stops

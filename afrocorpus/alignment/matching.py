@@ -1,10 +1,12 @@
 """Which document translates which: by name if the user says, else by aligning candidates."""
 
+from dataclasses import replace
+
 import numpy as np
 import pyarrow as pa
 
 from afrocorpus.alignment.aligner import Aligner, Alignment
-from afrocorpus.alignment.bitext import TARGET, Spans
+from afrocorpus.alignment.bitext import SOURCE, TARGET, Spans
 from afrocorpus.alignment.lattice import Floats
 from afrocorpus.alignment.copies import are_copies
 from afrocorpus.alignment.links import Links
@@ -19,8 +21,10 @@ _ROUNDS = 4
 _SENTENCES_A_ROUND = 60_000  # A small collection can afford more candidates for each document.
 _FEWEST_CANDIDATES, _MOST_CANDIDATES = 2, 60
 _MOST_TEACHERS = 20_000  # Sentences of matched documents that the next round learns from.
-_CERTAIN = 20.0  # Log odds at which two documents leave the search.
+_CERTAIN = 5.0  # The lead in log odds over any rival at which two documents leave the search,
+_OVERWHELMING = 100.0  # and the log odds at which a rival can only be a duplicate.
 _HINT_LOG_ODDS = 3.0
+_SIZE_RANGE = 3  # A stranger has any number of sentences, up to this many times the right one.
 _LEAST_LINKED = 0.25  # Two reports of one event share a quotation or two.
 
 
@@ -32,9 +36,12 @@ def match_documents(aligner: Aligner, src: pa.Table, tgt: pa.Table, bounds: Boun
         hints = _as_array(hinted_matches(src, tgt))
         whole = Spans(*(np.array([[ends[k]] for ends in bounds]) for k in (0, -1)))
         model = aligner.first_model(whole)
+        model = replace(model, lengths=model.lengths.unpaired(aligner.bitext, bounds))
         for number in range(_ROUNDS):
-            teachers = np.hstack([settled, likely if number else hints])
-            model = _taught(aligner, model, Spans.of(bounds, teachers))
+            # A lexicon would confirm whatever taught it, so doubtful matches teach only lengths.
+            lengths = _taught(aligner, model, Spans.of(bounds, likely)).lengths
+            teachers = Spans.of(bounds, settled if number else np.hstack([settled, hints]))
+            model = _taught(aligner, replace(model, lengths=lengths), teachers)
             certain, found = _search(aligner, model, bounds, settled, hints)
             settled, unchanged = np.hstack([settled, certain]), np.array_equal(found, likely)
             likely = found
@@ -87,8 +94,16 @@ def _search(
     linked = np.bincount(links.documents, translated, documents.size)
     enough = linked >= _LEAST_LINKED * (documents.stops - documents.starts).min(axis=0)
     log_odds = result.log_ratios + np.where(is_hinted, _HINT_LOG_ODDS, -np.log(max(map(len, free))))
+    # The ratio pays for guessing the number of sentences, and so must the stranger.
+    log_odds += np.log(_SIZE_RANGE * (documents.stops - documents.starts)[TARGET].clip(1))
     chosen = _best_first(pairs, np.where(enough | is_hinted, log_odds, -1))
-    certain = log_odds[chosen] > _CERTAIN
+    others = log_odds.copy()
+    others[chosen] = 0
+    rivals = np.zeros((2, max(map(len, bounds))))
+    for side in (SOURCE, TARGET):
+        np.maximum.at(rivals[side], pairs[side], others)
+    lead = log_odds[chosen] - np.take_along_axis(rivals, pairs[:, chosen], axis=1).max(axis=0)
+    certain = (lead > _CERTAIN) | (log_odds[chosen] > _OVERWHELMING)
     return pairs[:, chosen[certain]], pairs[:, chosen[~certain]]
 
 

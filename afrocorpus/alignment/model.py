@@ -11,6 +11,7 @@ from afrocorpus.alignment.embeddings import Embeddings
 from afrocorpus.alignment.lattice import LONGEST, SHAPES, Floats, Singles, at
 from afrocorpus.alignment.lengths import FREEDOM, PEAK, Lengths
 from afrocorpus.alignment.lexicon import Lexicon
+from afrocorpus.alignment.paragraphs import Paragraphs
 from afrocorpus.alignment.tokens import Ids, Tokens
 from afrocorpus.alignment.words import word_evidence
 from afrocorpus.text.buffers import Offsets
@@ -50,6 +51,7 @@ class Model:
     transitions: Floats
     lengths: Lengths
     endings: Singles  # How much a span's punctuation speaks for its being one side of a link.
+    paragraphs: Paragraphs
     lexicons: tuple[Lexicon, Lexicon]  # By the side that they explain.
     embeddings: Embeddings | None
 
@@ -65,7 +67,8 @@ class Model:
             word_evidence(tokens, self.lexicons[SOURCE], band, src, tgt, slots),
             word_evidence(tokens, self.lexicons[TARGET], across, tgt, src, slots),
             lengths.logs, lengths.spread, lengths.rarity, lengths.shift, lengths.variance,
-            self.endings, src, tgt, np.ones((LONGEST, LONGEST + len(across.low))), links,
+            self.endings, self.paragraphs.breaks, self.paragraphs.agreement, src, tgt,
+            np.ones((LONGEST, LONGEST + len(across.low))), links,
         )  # fmt: skip
         if self.embeddings:
             self.embeddings.weigh(links, band, src, tgt)
@@ -89,6 +92,8 @@ def _combine(
     shift: float,
     variance: float,
     endings: Singles,
+    breaks: Singles,
+    agreement: float,
     src: int,
     tgt: int,
     tgt_row: Floats,
@@ -111,6 +116,7 @@ def _combine(
             own = rarity[r, i] if rows < columns else 1.0
             weight = priors[shape] * endings[r, i] * own * (rarity[r, i] if rows <= columns else 1)
             expected, own_spread = np.float32(logs[r, i] + shift), spread[r, i]
+            own_break = np.float32(agreement * breaks[i])
             for k in range(count):
                 j = at(tgt + first, k)
                 width = np.float32(variance) * (own_spread + spread[c, j])
@@ -119,6 +125,7 @@ def _combine(
                 )
                 other = rarity[c, j] if rows >= columns else np.float32(1)
                 other *= other if rows > columns else np.float32(1)
+                other *= max(np.float32(1) + own_break * breaks[j], np.float32(0.15))
                 fit = other * endings[c, j] / (math.sqrt(width) * misfit * misfit * misfit)
                 links[shape, at(node, k)] = weight * fit
             for inner in range(top + 1, row + 1):

@@ -10,6 +10,7 @@ from afrocorpus.alignment.bitext import TARGET, Bitext
 from afrocorpus.alignment.embeddings import Embeddings
 from afrocorpus.alignment.lattice import Singles
 from afrocorpus.alignment.model import Habits
+from afrocorpus.alignment.paragraphs import Paragraphs
 from afrocorpus.text.buffers import Texts
 
 
@@ -20,9 +21,11 @@ class Settings:
     encode: Callable[[Texts], Singles] | None = None
     workers: int = 1
 
-    def aligner(self, src: Texts, tgt: Texts, habits: Habits) -> Aligner:
+    def aligner(
+        self, src: Texts, tgt: Texts, habits: Habits, paragraphs: Paragraphs | None = None
+    ) -> Aligner:
         bitext, embeddings = Bitext.of(src, tgt, self.seeds, self.workers), None
         if self.encode:
             vectors = self.encode(bitext.sentences[: bitext.sides[TARGET].stop])
             embeddings = Embeddings(vectors, np.diff(bitext.characters).astype(np.float32))
-        return Aligner(bitext, habits, embeddings, self.workers)
+        return Aligner(bitext, habits, embeddings, paragraphs, self.workers)

@@ -1,0 +1,139 @@
+"""The speed of `align` beside nltk's Gale-Church, and its time and memory on large inputs.
+
+nltk stands in for hunalign, which is about as fast and is in no package registry. It is given
+sentence lengths; ours runs from the command line, so it also starts, reads and writes.
+"""
+
+import argparse
+import gzip
+import json
+import os
+import random
+import subprocess
+import sys
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pyarrow.parquet as pq
+from nltk.translate import gale_church
+
+DOCUMENT = 30
+PEER_SHARE = 4  # The peer aligns one document in so many.
+
+
+def bible(data: Path, name: str) -> Path:
+    return data / "bible" / "ebible" / f"{name}.txt.gz"
+
+
+def verses(data: Path) -> list[tuple[str, str, str]]:
+    """The reference, English and Swahili of each verse that both Bibles have."""
+    refs = (data / "bible" / "ebible" / "vref.txt").read_text(encoding="utf-8").split("\n")
+    english, swahili = (
+        gzip.decompress(bible(data, name).read_bytes()).decode("utf-8").split("\n")
+        for name in ("eng-engwebp", "swh-swhonen")
+    )
+    rows = zip(refs, english, swahili, strict=False)
+    return [row for row in rows if all(text.strip() not in ("", "<range>") for text in row)]
+
+
+def run(folder: Path, src: Path, tgt: Path, *options: str) -> tuple[list[dict], float, float, str]:
+    """The pairs, the seconds on the clock and of CPU, and the peak memory where it can be had."""
+    output = folder / "pairs.parquet"
+    command = [sys.executable, "-m", "afrocorpus", "align", src, tgt, "-o", output, *options]
+    start = time.perf_counter()
+    process = subprocess.Popen([*command, "--src-lang", "eng", "--overwrite", "--quiet"])
+    if hasattr(os, "wait4"):
+        _, status, usage = os.wait4(process.pid, 0)
+        megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+        cpu, memory = usage.ru_utime + usage.ru_stime, f"{megabytes:.0f} MB"
+    else:
+        status, cpu, memory = process.wait(), time.perf_counter() - start, "memory unknown"
+    seconds = time.perf_counter() - start
+    if status:
+        sys.exit("align failed")
+    wanted = {"doc_id", "tgt_doc_id", "src_index", "tgt_index", "ref"}
+    columns = sorted(wanted.intersection(pq.read_schema(output).names))
+    return pq.read_table(output, columns=columns).to_pylist(), seconds, cpu, memory
+
+
+def run_documents(folder: Path, src: dict, tgt: dict, *options: str) -> tuple:
+    paths = folder / "src.jsonl", folder / "tgt.jsonl"
+    for path, documents in zip(paths, (src, tgt), strict=True):
+        with path.open("w", encoding="utf-8") as file:
+            for key, lines in documents.items():
+                print(json.dumps({"id": key, "text": "\n".join(lines)}), file=file)
+    return run(folder, *paths, "--tgt-lang", "swh", "--presplit", *options)
+
+
+def f1(gold: set, found: set) -> float:
+    return 2 * len(gold & found) / (len(gold) + len(found))
+
+
+def short_documents(data: Path, folder: Path) -> None:
+    rows = verses(data)
+    parts = {str(k): rows[k : k + DOCUMENT] for k in range(0, len(rows), DOCUMENT)}
+    src, tgt = ({key: [row[side] for row in parts[key]] for key in parts} for side in (1, 2))
+    run_documents(folder, {"0": src["0"]}, {"0": tgt["0"]})  # Compiles the kernels.
+    pairs, _, cpu, _ = min(
+        (run_documents(folder, src, tgt, "--workers", "1") for _ in range(3)), key=lambda r: r[2]
+    )
+    right = sum(len(r["src_index"]) == 1 and r["src_index"] == r["tgt_index"] for r in pairs)
+
+    sample = [[list(map(len, side[key])) for side in (src, tgt)] for key in parts][::PEER_SHARE]
+    start = time.process_time()
+    for lengths in sample:
+        gale_church.align_blocks(*lengths)
+    theirs = sum(2 * len(lengths[0]) for lengths in sample) / (time.process_time() - start)
+    ours = 2 * len(rows) / cpu
+    print(f"{DOCUMENT}-verse documents, sentences per CPU second: ours {ours:,.0f}", end="")
+    print(f" (F1 {2 * right / (len(pairs) + len(rows)):.3f}), nltk {theirs:,.0f}", end="")
+    print(f", ratio {ours / theirs:.1f}x")
+
+
+def whole_bibles(data: Path, folder: Path) -> None:
+    rows = verses(data)
+    kept = [k for k, row in enumerate(rows) if not row[0].startswith("PSA")]
+    src, tgt = {"a": [row[1] for row in rows]}, {"a": [rows[k][2] for k in kept]}
+    pairs, seconds, _, memory = run_documents(folder, src, tgt)
+    found = {(tuple(row["src_index"]), tuple(row["tgt_index"])) for row in pairs}
+    score = f1({((k,), (place,)) for place, k in enumerate(kept)}, found)
+    print(
+        f"one document a side, Psalms missing from one: {seconds:.1f} s, {memory}, F1 {score:.3f}"
+    )
+
+
+def by_verse(data: Path, folder: Path) -> None:
+    inputs = bible(data, "eng-engwebp"), bible(data, "wal-wal")
+    runs = (run(folder, *inputs, "--tgt-lang", "wal") for _ in range(3))
+    pairs, seconds, _, memory = min(runs, key=lambda r: r[1])
+    print(f"by verse, checked: {len(pairs):,} pairs, {seconds:.1f} s, {memory}")
+
+
+def matching(data: Path, folder: Path, count: int = 20_000) -> None:
+    """Documents of 10 verses drawn at random, a fifth of each side with no translation."""
+    rows, rng = verses(data), random.Random(1)
+    drawn = [rng.sample(rows, 10) for _ in range(count + count // 5)]
+    src = {f"s{k}": [row[1] for row in drawn[k]] for k in range(count)}
+    order = rng.sample(range(count // 5, len(drawn)), count)
+    tgt = {f"t{k}": [row[2] for row in drawn[k]] for k in order}
+    pairs, seconds, _, memory = run_documents(folder, src, tgt)
+    found = {(row["doc_id"], row["tgt_doc_id"]) for row in pairs}
+    score = f1({(f"s{k}", f"t{k}") for k in range(count // 5, count)}, found)
+    print(f"{count:,} documents a side, by content: {seconds:.1f} s, {memory}, F1 {score:.3f}")
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (short_documents, whole_bibles, by_verse, matching)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    default = Path(__file__).resolve().parents[2] / "shared" / "data"
+    parser.add_argument("data", nargs="?", type=Path, default=default)
+    parser.add_argument("--only", choices=parts, action="append")
+    given = parser.parse_args()
+    with TemporaryDirectory() as folder:
+        for name in given.only or parts:
+            parts[name](given.data, Path(folder))
+
+
+if __name__ == "__main__":
+    main()
