@@ -41,7 +41,7 @@ class _Layout:
 
 
 def recognises(file: InputFile) -> bool:
-    if _UNIVERSAL_LINE.search(file.head):
+    if _UNIVERSAL_LINE.search(_head(file)):
         return True
     rows = _sample(file)
     tags = [row[-1] for row in rows if len(row) > 1 and _TAG.fullmatch(row[-1])]
@@ -50,14 +50,21 @@ def recognises(file: InputFile) -> bool:
         or Counter(map(len, rows))[_width(rows)] < len(tags) / 2
     ):
         return False
+    # Nguni words such as i-akhawunti and e-Afrika have the shape of a tag.
+    if all("-" in tag and not tag.startswith("B-") for tag in tags):
+        return False
     # A word list with parts of speech looks the same, but for the empty lines.
-    has_sentences = re.search(r"\S[ \t]*\n[ \t]*\n", file.head)
+    has_sentences = re.search(r"\S[ \t]*\n[ \t]*\n", _head(file))
     is_short = len(rows) <= _LONGEST_LONE_SENTENCE
     return bool(has_sentences or (is_short and any("-" in tag for tag in tags)))
 
 
+def _head(file: InputFile) -> str:
+    return file.head if "\n" in file.head else file.head.replace("\r", "\n")
+
+
 def _sample(file: InputFile) -> list[list[str]]:
-    lines = file.head.lstrip().split("\n", 1000)[:1000]
+    lines = _head(file).lstrip().split("\n", 1000)[:1000]
     if _HEADER.match(f"{lines[0]}\n".encode()):
         del lines[0]
     lines = [line for line in lines if not re.match(f"{_COMMENT}|-DOCSTART-", line)]
@@ -69,7 +76,7 @@ def _width(rows: list[list[str]]) -> int:
 
 
 def _layout(file: InputFile) -> _Layout:
-    if _UNIVERSAL_LINE.search(file.head) or file.ending == ".conllu":
+    if _UNIVERSAL_LINE.search(_head(file)) or file.ending == ".conllu":
         return _Layout((*_UNIVERSAL, "misc"), gap=r"\t", tag=r"[^\t]*")
     rows = _sample(file)
     width = min(max(_width(rows), 2), 50)
@@ -123,7 +130,10 @@ def _sentences(lines: pa.Array, first: int, layout: _Layout) -> pa.Table:
         remark = marked(pc.starts_with(lines, "#"))
     tokens = pc.utf8_ltrim(pc.coalesce(columns["tokens"], lines), " \t")
     # Spreadsheets quote a cell that holds a quote.
-    columns["tokens"] = tokens = pc.if_else(pc.equal(tokens, '""""'), '"', tokens)
+    if (quoted := pc.match_like(tokens, '"%""%"')).true_count:
+        bare = pc.replace_substring(pc.utf8_slice_codeunits(tokens, 1, -1), '""', '"')
+        tokens = pc.if_else(quoted, bare, tokens)
+    columns["tokens"] = tokens
     is_word = ~gap & ~remark & marked(pc.not_equal(tokens, ""))
     if "number" in columns:
         is_word &= ~marked(pc.match_substring_regex(columns["number"], "[.-]"))

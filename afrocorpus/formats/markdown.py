@@ -59,9 +59,13 @@ def _without_credits(text: str) -> tuple[str, str]:
     """Storybooks end in a list of `Name: value` that gives the licence, and is not the story."""
     lines = text.rstrip().split("\n")
     start = len(lines)
-    while start and (not lines[start - 1].strip() or _CREDIT.fullmatch(lines[start - 1].strip())):
-        start -= 1
-    credits = "\n".join(line.strip()[1:].strip() for line in lines[start:] if line.strip())
+    for number in reversed(range(len(lines))):
+        if _CREDIT.match(lines[number].strip()):
+            start = number
+        # Only the wrapped end of an entry may lie between two.
+        elif lines[number].strip() and (start - number > 3 or lines[number].startswith("#")):
+            break
+    credits = "\n".join(line.lstrip("*+- ").strip() for line in lines[start:] if line.strip())
     if not re.search(r"(?im)^licen[cs]e *:", credits):
         return text, ""
     return "\n".join(lines[:start]), credits

@@ -33,7 +33,7 @@ def _documents(file: InputFile) -> Iterator[rows.Row]:
                 if document:
                     yield document
         # warcio trips over a record with no target address.
-        except (ArchiveLoadFailed, AttributeError, EOFError):
+        except (ArchiveLoadFailed, AttributeError, EOFError, OverflowError):
             raise _damaged(file, number + 1) from None
 
 

@@ -77,7 +77,7 @@ def paragraphs(pages: list[list[Line]]) -> list[str]:
         if steps[at] > 1.3 * spacing or _ends_paragraph(line, following, lines[near]):
             pieces.append("\n")
         else:
-            pieces.append("\0" if regex.search(r"[\p{L}\p{M}]-$", line.text[-2:]) else " ")
+            pieces.append("\0" if regex.search(r"[\p{L}\p{M}\p{N}]-$", line.text[-2:]) else " ")
         pieces.append(following.text)
     return _mended("".join(pieces)).split("\n")
 
@@ -95,7 +95,10 @@ def _ends_paragraph(line: Line, following: Line, near: list[Line]) -> bool:
     room = right - line.right - (following.right - following.left) * letters / len(following.text)
     if _ENDS_SENTENCE.search(line.text[-20:]):
         indented = 0.8 * line.size < following.left - left < 6 * line.size
-        return room > 0 or (indented and following.left > line.left - 1)
+        if room > 0 or (indented and following.left > line.left - 1):
+            return True
+        # Where no line was wrapped, the longest one does not show the margin.
+        return all(_ENDS_SENTENCE.search(other.text[-20:]) for other in column)
     return room > (0 if _LIST_ITEM.match(following.text) else 0.15 * (right - left))
 
 

@@ -66,12 +66,16 @@ def recognised(image: bytes, model: str) -> list[list[Line]]:
     """The lines of each page of an image. A page that could not be read has none."""
     key = (hashlib.sha256(image).digest(), model)
     if key not in _seen:
-        _seen[key] = _pages(_run(image, model))
+        pages = _pages(_run(image, model))
+        # A photograph may lie on its side. Asking costs time, and can turn an upright page.
+        if not any(pages) and "osd" in _installed("tesseract"):
+            pages = _pages(_run(image, model, "--psm", "1"))
+        _seen[key] = pages
     return _seen[key]
 
 
-def _run(image: bytes, model: str) -> str:
-    command = ["tesseract", "stdin", "stdout", "-l", model, "-c", "tessedit_create_tsv=1"]
+def _run(image: bytes, model: str, *options: str) -> str:
+    command = ["tesseract", "stdin", "stdout", "-l", model, *options, "-c", "tessedit_create_tsv=1"]
     # Its threads mostly wait for each other.
     environment = os.environ | {"OMP_THREAD_LIMIT": "1"}
     try:

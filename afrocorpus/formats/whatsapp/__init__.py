@@ -13,15 +13,18 @@ from afrocorpus.formats.files import InputFile, ReadOptions
 from afrocorpus.formats.whatsapp.masking import Mask
 from afrocorpus.formats.whatsapp.messages import HEADER, MENTION, Message, messages
 
+_ANY_HEADER = re.compile(r".{0,25}\d.{0,25}\d[:.]\d\d.{0,20}?(?:\]| [-–]) [^:]{1,100}: ")
 _EXPORT_FOLDER = re.compile("(?i)whatsapp[ _-]+(?!export|data|corpus)\\w|\\w[ _-]+whatsapp[ _-]")
 
 
 def recognises(file: InputFile) -> bool:
     lines = [line for line in file.head.replace("\r", "\n").split("\n") if line.strip()]
+    # An export whose layout we do not know must fail here, not pass unmasked as plain text.
+    if re.search("(?i)whatsapp|^_chat", file.plain_name.name):
+        return any(HEADER.match(line) or _ANY_HEADER.match(line) for line in lines[:30])
     # People put a title above a chat, or cut its beginning off.
-    lead = 30 if "whatsapp" in file.name.lower() else 3
     headers = [HEADER.match(line) for line in lines[:200]]
-    return any(headers[:lead]) and any(header and header["sender"] for header in headers)
+    return any(headers[:5]) and any(header and header["sender"] for header in headers)
 
 
 def export_folders(chats: Sequence[InputFile]) -> set[PurePath]:
@@ -40,12 +43,18 @@ def read(files: list[InputFile], options: ReadOptions) -> Iterator[pa.Table]:
     # A person may be named before they first write, or in another chat.
     people, titles = set(), set()
     for file in files:
-        for number, message in enumerate(messages(replace(file, on_read=None))):
+        sent = (message for message in messages(replace(file, on_read=None)) if message.sender)
+        for number, message in enumerate(sent):
             # On iOS a group's own name sends the first notice.
             is_title = number == 0 and message.reason == "system_message"
             (titles if is_title else people).add(message.sender)
             people.update(MENTION.findall(message.text))
-    mask = Mask(people - {""}, titles - {""})
+    if not people | titles:
+        raise files[0].error(
+            "this WhatsApp layout is new to afrocorpus, so names could not be masked. Export the "
+            "chat again with the phone set to English."
+        )
+    mask = Mask(people, titles)
     speakers: dict[str, int] = {}
 
     def record(message: Message, chat: int) -> rows.Row:
