@@ -12,6 +12,9 @@ import pytest
 
 from afrocorpus.cli.app import run
 
+# Tests run side by side, and import torch before any command can set this.
+os.environ.setdefault("GOMP_SPINCOUNT", "3000")
+
 DATA = Path(os.environ.get("AFROCORPUS_DATA", Path(__file__).parents[2] / "shared" / "data"))
 
 

@@ -1,5 +1,6 @@
 """What the commands that learn from text, or run a model, have in common."""
 
+import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from importlib import import_module
@@ -13,6 +14,8 @@ from afrocorpus.formats.reading import Records
 
 
 def require_torch(command: str) -> None:
+    # Threads that spin while they wait make a step ten times slower once a core is shared.
+    os.environ.setdefault("GOMP_SPINCOUNT", "3000")
     try:
         import_module("torch")
         import_module("transformers")
