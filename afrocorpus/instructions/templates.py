@@ -1,91 +1,121 @@
-"""Prompt templates: one TOML file for each language, bundled or the user's own."""
+"""One language's prompts, and the checks that any file of them must pass."""
 
 import re
-import tomllib
-import unicodedata
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+from typing import Any, Literal, get_args
 
-from afrocorpus.errors import InputError, suggestion
-from afrocorpus.languages import find, language_name, main_code, same_language
+from afrocorpus.errors import suggestion
+from afrocorpus.languages import find, language_name, main_code
+
+Task = Literal["translation", "ner", "pos", "qa", "topic", "sentiment"]
+TASKS: tuple[str, ...] = get_args(Task)
+SENTIMENTS = ("positive", "negative", "neutral")
 
 FORMAT_VERSION = 1
-BUNDLED = Path(__file__).with_name("data")
-_KEYS = ("format_version", "origin", "translation", "names", "other_name")
+# After a label, this says that the English word is also the language's own.
+SAME = " (same)"
+_KEYS = ("format_version", "origin", "reviewed_by", *TASKS, "names", "other_name", "labels")
+# The placeholder that a task's templates need, and the one that they may have.
+_PLACEHOLDERS = {
+    "translation": ("{target}", "{source}"),
+    "topic": ("", "{labels}"),
+    "sentiment": ("", "{labels}"),
+}
 
 
 @dataclass(frozen=True)
 class Templates:
-    """One language's prompts, and what that language calls the others."""
+    """`names` and `labels` are this language's words for the languages and the data's labels."""
 
     lang: str
     origin: str
-    translation: tuple[str, ...]
+    reviewed_by: str
+    prompts: dict[str, tuple[str, ...]]
     names: dict[str, str]
     other_name: str
+    labels: dict[str, str]
 
     def name_of(self, code: str) -> str:
-        listed = self.names.get(_without_member(code))
+        listed = self.names.get(name_code(code))
         return listed or self.other_name.format(name=language_name(code))
 
-    def translation_prompts(self, source: str, target: str) -> list[str]:
-        names = {"source": self.name_of(source), "target": self.name_of(target)}
-        return [template.format(**names) for template in self.translation]
+    def filled(self, task: str, **values: str) -> list[str]:
+        return [template.format(**values) for template in self.prompts[task]]
+
+    @property
+    def credit(self) -> str:
+        state = f"were reviewed by {self.reviewed_by}" if self.reviewed_by else f"are {self.origin}"
+        return f"The {language_name(self.lang)} prompts {state}."
 
 
-def load_templates(folder: Path | None = None) -> list[Templates]:
-    """The user's templates first, so that they win over the bundled ones."""
-    paths = []
-    if folder is not None:
-        paths = sorted(path for path in folder.glob("[!.]*") if path.suffix.lower() == ".toml")
-        if not paths:
-            raise InputError(
-                f"{folder} is not a folder of templates. It needs a file such as wal.toml."
-            )
-    return [_read(path) for path in [*paths, *sorted(BUNDLED.glob("*.toml"))]]
-
-
-def templates_for(library: list[Templates], code: str) -> Templates | None:
-    matching = [templates for templates in library if same_language(templates.lang, code)]
-    script = code.partition("_")[2]
-    return min(matching, key=lambda found: found.lang.partition("_")[2] != script, default=None)
-
-
-def _without_member(code: str) -> str:
+def name_code(code: str) -> str:
     """`swh` and `swa` have one name, but each script of a language has its own."""
     return main_code(code) + "".join(code.partition("_")[1:])
 
 
-def _read(path: Path) -> Templates:
-    try:
-        text = unicodedata.normalize("NFC", path.read_text(encoding="utf-8-sig"))
-        return _parse(tomllib.loads(text), path.stem)
-    except (OSError, ValueError) as error:
-        raise InputError(f"{path}: {error}") from error
+def label_key(label: str) -> str:
+    return " ".join(label.split()).casefold()
 
 
-def _parse(content: dict[str, Any], language: str) -> Templates:
+def parsed(content: dict[str, Any], language: str, english: Templates | None) -> Templates:
+    """Raises ValueError with the cause. Nothing may be left as it is in `english`."""
     version = content.get("format_version", FORMAT_VERSION)
-    if version != FORMAT_VERSION:
+    if str(version) != str(FORMAT_VERSION):
         raise ValueError(f"format_version {version!r} needs a newer afrocorpus.")
     for key in content:
         if key not in _KEYS:
             raise ValueError(f"{key} is not a key of a template file. {suggestion(key, _KEYS)}")
-    translation, names = content.get("translation"), content.get("names", {})
-    if isinstance(translation, str):
-        translation = [translation]
-    if not translation or not isinstance(translation, list):
-        raise ValueError('it needs a list such as translation = ["... {source} ... {target}:"].')
-    if not isinstance(names, dict):
-        raise ValueError('[names] must be a table of lines such as eng = "Kiingereza".')
-    return Templates(
+    prompts = {task: _prompts(task, content[task]) for task in TASKS if content.get(task)}
+    if not prompts:
+        raise ValueError(
+            'it has no templates: it needs a list such as translation = ["... {target}:"], or in '
+            "a sheet the text column filled in."
+        )
+    names = _table(content, "names", 'eng = "Kiingereza"')
+    given = _table(content, "labels", 'sports = "michezo"')
+    labels = {label_key(key): word for key, word in given.items()}
+    templates = Templates(
         lang=_code(language),
         origin=str(content.get("origin", "supplied by the corpus's maker")),
-        translation=tuple(_checked(text, "{target}", "{source}") for text in translation),
-        names={_without_member(_code(code)): _checked(name) for code, name in names.items()},
+        reviewed_by=str(content.get("reviewed_by") or "").strip(),
+        prompts=prompts,
+        names={name_code(_code(code)): name for code, name in names.items()},
         other_name=_checked(content.get("other_name", "{name}"), "{name}"),
+        labels={key: word.removesuffix(SAME) for key, word in labels.items()},
     )
+    if english and main_code(templates.lang) != "eng":
+        _check_translated(prompts, labels, english)
+    return templates
+
+
+def _prompts(task: str, given: object) -> tuple[str, ...]:
+    listed = given if isinstance(given, list) else [given]
+    return tuple(_checked(text, *_PLACEHOLDERS.get(task, ())) for text in listed)
+
+
+def _table(content: dict[str, Any], key: str, example: str) -> dict[str, str]:
+    if not isinstance(table := content.get(key, {}), dict):
+        raise ValueError(f"[{key}] must be a table of lines such as {example}.")
+    return {name: _checked(text) for name, text in table.items()}
+
+
+def _check_translated(
+    prompts: dict[str, tuple[str, ...]], labels: dict[str, str], english: Templates
+) -> None:
+    for task, texts in prompts.items():
+        for text in set(texts) & set(english.prompts[task]):
+            raise ValueError(f"{text!r} is still in English. Translate it, or remove it.")
+    missing = [
+        key
+        for key in english.labels
+        if ("sentiment" if key in SENTIMENTS else "topic") in prompts
+        and label_key(labels.get(key, key)) == key
+    ]
+    if missing:
+        raise ValueError(
+            f"these labels are not translated: {', '.join(missing)}. Where the word is the same "
+            f"as in English, write it as {missing[0]}{SAME}."
+        )
 
 
 def _code(language: str) -> str:
@@ -99,8 +129,9 @@ def _checked(text: object, required: str = "", optional: str = "") -> str:
     if not isinstance(text, str) or not text.strip():
         raise ValueError(f"{text!r} must be text in quotes.")
     if stray := re.search(r"\{\w*\}|[{}]", text.replace(required, "").replace(optional, "")):
-        allowed = f"It may have only {required} {optional}".strip() if required else "Remove it"
-        raise ValueError(f"{text!r} has {stray[0]}, which nothing would fill. {allowed}.")
+        allowed = " and ".join(filter(None, (required, optional)))
+        advice = f"It may have only {allowed}" if allowed else "Remove it"
+        raise ValueError(f"{text!r} has {stray[0]}, which nothing would fill. {advice}.")
     if required not in text:
         raise ValueError(f"{text!r} lacks {required}.")
     return text.strip()

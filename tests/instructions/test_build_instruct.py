@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from afrocorpus.instructions.templates import BUNDLED
+from afrocorpus.instructions.library import BUNDLED
 
 
 def pair(src_lang="eng", tgt_lang="swh", **columns):
@@ -120,6 +120,6 @@ def test_a_faulty_template_file_is_refused_with_its_name_and_the_cause(cli, cont
 
 def test_documents_and_pairs_with_no_language_are_refused(cli):
     cli.write("in.txt", "Maji")
-    assert "takes pairs" in cli.refused("build-instruct", "in.txt", "-o", "out")
+    assert "needs the columns src and tgt" in cli.refused("build-instruct", "in.txt", "-o", "out")
     cli.write("pairs.jsonl", [pair(tgt_lang=None)])
     assert "name both languages" in cli.refused("build-instruct", "pairs.jsonl", "-o", "out")
