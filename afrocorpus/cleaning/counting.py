@@ -49,8 +49,8 @@ def _weights(what: str) -> Bytes:
         weights[in_category("P") | in_category("S")] = 1
         weights[list(map(ord, _ORDINARY_SIGNS))] = 0
     elif what == "tenths of a letter":
-        # A syllable says more than a letter, and a space or a tone mark says nothing.
-        weights[letters | in_category("N")] = 10
+        # A syllable or a digit says more than a letter, and a space or a tone mark says nothing.
+        weights[letters], weights[in_category("N")] = 10, 25
         weights[0x600:0x780] = letters[0x600:0x780] * 12
         weights[0x1200:0x13A0] = weights[0x2D80:0x2DE0] = weights[0xE000:0xF900] = 17
         weights[0x1360:0x1369] = 0

@@ -89,7 +89,8 @@ def word_length(sample: Sample) -> Scores:
     return np.where(is_spaced & ((sample.words >= 8) | (lengths > 35)), lengths, np.nan)
 
 
-@rule(Limits(high=0.6))
+# Songs have refrains, and laws and genealogies their formulas.
+@rule(Limits(high=0.6, high_for_documents=0.73))
 def repetition(sample: Sample) -> Scores:
     """The share of words that repeat a phrase, or that come from a tiny vocabulary."""
     words, old_words, old_trigrams = repeats(sample.prose, sample.profile)

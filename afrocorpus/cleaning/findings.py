@@ -48,7 +48,7 @@ def _languages(side: Sample, counted: Flags) -> dict[str, int]:
         return {}
     # A sister is seldom rejected, but a whole file of it is worth a word.
     is_known = side.identifier.knows_well(side.language)
-    codes = side.identifier.identify(side.prose).codes if is_known else others.codes
+    codes = others.verdicts.codes if is_known else others.codes
     tally = {
         row["values"]: row["counts"] for row in codes.filter(counted).value_counts().to_pylist()
     }

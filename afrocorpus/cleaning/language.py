@@ -1,17 +1,23 @@
 """Filters on the language that a text is in."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from afrocorpus.cleaning.counting import count
 from afrocorpus.cleaning.facts import FACTS
 from afrocorpus.cleaning.rewriting import flags, matching, scored_where
 from afrocorpus.cleaning.rules import PAIRS, Flags, Limits, Scores, rule
 from afrocorpus.cleaning.sample import Sample
 from afrocorpus.corpus.records import constant, groups
 from afrocorpus.languages import main_code, same_language
+
+_NAME = r"[ -][\"“‘(]?\p{Lu}[^\s]*"
+_OWN_SHARE = 0.3
+_FEWEST_LETTERS = 20
 
 
 def with_scripts(texts: pa.Array, languages: pa.Array) -> pa.Array:
@@ -40,8 +46,33 @@ def _found(sample: Sample) -> pa.Array:
 @rule(Limits(high=0), spares_chat=True, detail=_found)
 def language(sample: Sample) -> Scores:
     """How surely a text is in another language than its own; 0 unless that is beyond doubt."""
+    return _strangeness(sample, of_sisters=False)
+
+
+@rule(Limits(high=0), spares_chat=True, detail=_found, by_default=False)
+def sister_language(sample: Sample) -> Scores:
+    """The same for a close sister, as isiXhosa is to isiZulu. A new topic can pass for one."""
+    return _strangeness(sample, of_sisters=True)
+
+
+def _strangeness(sample: Sample, of_sisters: bool) -> Scores:
     others = sample.other_languages
-    return others.scores.astype(float) if others else np.zeros(len(sample.texts))
+    if others is None or not others.mask.any():
+        return np.zeros(len(sample.texts))
+    from afrocorpus.identification.relatives import sisterhood
+
+    own = sisterhood(sample.language)
+    strange = others.mask & (_are(others.codes, lambda code: sisterhood(code) == own) == of_sisters)
+    if strange.any():
+        # Names and titles are foreign in any language. What is between them decides.
+        between = pc.replace_substring_regex(sample.prose.filter(strange), _NAME, "")
+        is_own = (
+            sample.identifier.identify(between).share_of([main_code(sample.language)]) >= _OWN_SHARE
+        )
+        is_name_list = count(between, "letters") < _FEWEST_LETTERS
+        is_name_list &= ~_are(others.codes.filter(strange), lambda code: code in ("eng", "fra"))
+        strange[strange] = ~(is_own | is_name_list)
+    return np.where(strange, others.scores, 0.0)
 
 
 @rule(Limits(high=0), applies_to=PAIRS)
@@ -51,21 +82,16 @@ def swapped(src: Sample, tgt: Sample) -> Scores:
 
 
 def _has_moved(side: Sample, other: Sample) -> Flags:
-    if side.other_languages is None:
+    if not (side.other_languages and other.other_languages and other.other_languages.verdicts):
         return np.zeros(len(side.texts), bool)
-    moved = _are(side.other_languages.codes, other.language)
-    if moved.any():
-        moved[moved] = ~_are(
-            other.identifier.identify(other.prose.filter(moved)).codes, other.language
-        )
-    return moved
+    is_others = partial(same_language, other.language)
+    is_at_home = _are(other.other_languages.verdicts.codes, is_others)
+    return _are(side.other_languages.codes, is_others) & ~is_at_home
 
 
-def _are(codes: pa.Array, language: str) -> Flags:
-    same = [
-        code for code in codes.drop_null().unique().to_pylist() if same_language(code, language)
-    ]
-    return flags(pc.is_in(codes, pa.array(same, pa.string()))).copy()
+def _are(codes: pa.Array, wanted: Callable[[str], bool]) -> Flags:
+    chosen = pa.array(filter(wanted, codes.drop_null().unique().to_pylist()), pa.string())
+    return flags(pc.is_in(codes, chosen))
 
 
-RULES = (swapped, language)
+RULES = (swapped, language, sister_language)

@@ -69,7 +69,7 @@ def _matches(pattern: str, text: str) -> Iterator[Span]:
 def _after_cue(cue: str) -> re.Pattern[str]:
     between = f"(?:{any_of('cues', 'number')}|{any_of('cues', 'link')}|{any_of('cues', 'card')})"
     return re.compile(
-        rf"(?i)(?<![\w?&/]){any_of('cues', cue)}(?:\W{{1,3}}{between}){{0,4}}[\s:#.፡፦=-]{{0,4}}"
+        rf"(?i)(?<![\w?&/\[]){any_of('cues', cue)}(?:\W{{1,3}}{between}){{0,4}}[\s:#.፡፦=-]{{0,4}}"
         r"((?-i:[A-Z]{0,2})(?:\d{5,20}|\d{2,4}(?:[\s-]\d{2,7}){2,5})(?:-\d{1,7})*)(?![.,:/]?\d)"
     )
 

@@ -18,6 +18,7 @@ FEWEST_DIGITS, _MOST_DIGITS = 7, 15
 _YEAR = r"(?:19|20)\d\d"
 _DATE_OR_TIME = (
     rf"(?<![\d+])(?:[0-3]?\d[-./][0-3]?\d[-./]{_YEAR}|{_YEAR}[-./][01]?\d[-./][0-3]?\d"
+    rf"|(?<![\d)] )(?:[0-3]\d [01]\d {_YEAR}|{_YEAR} [01]\d [0-3]\d)"
     r"|[0-2]?\d(?::[0-5]\d){1,2})(?!\d)"
 )
 _DIGEST = r"(?<![0-9a-f])(?=[0-9]*+[a-f]++[0-9]++[a-f])(?:[0-9a-f]{16,}+|[0-9a-f]{8}-[0-9a-f-]{27})"
@@ -25,12 +26,14 @@ _NOT_PHONES = re.compile(rf"{_DATE_OR_TIME}|{_DIGEST}|ISBN[-: ]*\d[\d :-]{{8,20}
 _RUN = re.compile(rf"\d++(?:{GAP}{{1,3}}\d++)*+")
 _PLUS = re.compile(rf"\(?[+＋]{GAP}{{0,2}}$")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:[\s.]\d{3})+")
+_THOUSANDS_BEFORE = r"(?<!\d)\d{1,3}[.,\s]$"
 _YEARS = re.compile(r"(?:(?:1\d|20)\d\d\D*)+")
 # How numbers are grouped where no 0 comes first: Mali, Senegal, Cameroon, Mozambique and others.
 _GROUPINGS = {
-    (2, 2, 2, 2), (2, 3, 2, 2), (3, 2, 2, 2), (1, 2, 2, 2, 2), (2, 3, 4), (3, 3, 4), (3, 6), (9,), (10,),
+    (2, 2, 2, 2), (2, 3, 2, 2), (3, 2, 2, 2), (1, 2, 2, 2, 2), (2, 3, 4), (3, 6), (9,), (10,),
 }  # fmt: skip
-# Calling codes from 20 to 269, and 27 and 291, are Africa's.
+_NORTH_AMERICAN = re.compile(r"(?:1\W{1,2})?[2-9]\d\d\W{1,2}\d{3}\W\d{4}")
+# Africa's calling codes.
 _AFRICAN = re.compile(r"2[0-7]|291")
 
 
@@ -45,10 +48,11 @@ class _Cues(NamedTuple):
 def _cues() -> _Cues:
     phone, number, link, money = (any_of("cues", n) for n in ("phone", "number", "link", "money"))
     patterns = (
-        rf"(?<!\w){phone}(?:\W+[^\W\d]+){{0,3}}\W*$",
+        # One number may follow another, which is a mask by then.
+        rf"(?:(?<![\w\[]){phone}(?:\W+[^\W\d]+){{0,3}}|\[PHONE\](?:\W+[^\W\d]{{1,6}})?)\W*$",
         rf"(?<!\w){number}(?:\W+{link}){{0,2}}\W*$",
         rf"(?<![^\W\d]){money}\.?\s?$|[$€£₦₵¢]\s?$",
-        rf"\s?(?:{money}(?!\w)|/[=-]|%|[.,]\d\d?(?!\d))",
+        rf"\s?(?:(?=\w\w|\W){money}(?!\w)|/[=-]|%|[.,]\d\d?(?!\d))",
     )
     return _Cues(*(re.compile(pattern, re.IGNORECASE) for pattern in patterns))
 
@@ -84,76 +88,105 @@ def _opening(text: str, start: int) -> int:
     return start
 
 
+class _Number(NamedTuple):
+    """`parts` are its groups of digits; `written` has what is between them too."""
+
+    parts: list[str]
+    written: str
+    before: str
+    after: str
+    in_address: bool
+
+    @property
+    def digits(self) -> str:
+        return "".join(self.parts)
+
+
 def _phone_size(text: str, groups: list[Span], in_address: bool) -> int:
     """How many of these groups of digits, from the first, are most surely one phone number."""
     start = groups[0][0]
     before = text[max(start - 60, 0) : start]
-    best, parts = (0, 0), []
+    best, parts, digits = (0, 0), [], 0
     for size, (left, right) in enumerate(groups, 1):
-        parts.append(ascii_digits(text[left:right]))
-        digits = sum(map(len, parts))
+        digits += right - left
         if digits > _MOST_DIGITS + 2 or (in_address and size > 1 and text[left - 1] in "/."):
             break
+        parts.append(ascii_digits(text[left:right]))
         if digits >= FEWEST_DIGITS:
-            written, after = text[start:right], text[right : right + 12]
-            sureness = _dialled(parts, written, before) or _bare(
-                parts, written, before, after, in_address
-            )
-            best = max(best, (sureness, size if sureness else 0))
+            number = _Number(parts, text[start:right], before, text[right : right + 12], in_address)
+            if sureness := _international(number) or _national(number) or _bare(number):
+                best = max(best, (sureness, size))
     return best[1]
 
 
-def _dialled(parts: list[str], written: str, before: str) -> int:
-    """How surely a number that begins with +, 00 or 0 is a phone number, from 0 to 4."""
-    digits = "".join(parts)
-    has_plus = _PLUS.search(before[-4:])
-    if has_plus or (digits.startswith("00") and len(digits) > 10 and digits[2] != "0"):
-        digits = digits.removeprefix("00")
-        if _is_valid(digits):
-            return 4
-        is_quantity = re.fullmatch(r"\d+\.\d+", written) or digits.endswith("000")
-        if 9 <= len(digits) <= 14 and not is_quantity:
-            return 2
-    if digits[0] != "0" or digits[1] == "0" or len(parts[0]) < 2 or _counts_up(parts):
+def _international(number: _Number) -> int:
+    """How surely a number that begins with + or 00 is a phone number, from 0 to 4."""
+    if not (_PLUS.search(number.before[-4:]) or re.match(r"00[1-9]\d{8}", number.digits)):
         return 0
-    if re.search(r"(?<!\d)\d{1,3}[.,]$", before) and len(parts[0]) == 3:
-        return 0  # It continues an amount.
+    digits = number.digits.removeprefix("00")
+    if _is_valid(digits):
+        return 4
+    is_quantity = re.fullmatch(r"\d+\.\d+", number.written) or digits.endswith("000")
+    return 2 if 9 <= len(digits) <= 14 and not is_quantity else 0
+
+
+def _national(number: _Number) -> int:
+    """The same for one that begins with 0, which no quantity does."""
+    parts, digits = number.parts, number.digits
+    if digits[0] != "0" or digits[1] == "0" or _is_count(parts):
+        return 0
+    if not re.fullmatch(r"(?:\d{3,5}\W?/)?[^(/]+", number.written):
+        return 0
+    if _THOUSANDS.fullmatch(f"1 {number.written}") and re.search(_THOUSANDS_BEFORE, number.before):
+        return 0
+    if len(parts[0]) == 1 and (len(parts) < 4 or not _cues().phone.search(number.before)):
+        return 0
     return {10: 4, 11: 3, 9: 2, 12: int(len(parts) < 4)}.get(len(digits), 0)
 
 
-def _bare(parts: list[str], written: str, before: str, after: str, in_address: bool) -> int:
-    """The same for a number with no prefix, which needs a cue or a telling shape."""
-    digits, cues = "".join(parts), _cues()
-    if len(digits) > 13 or _YEARS.fullmatch(written) or _counts_up(parts):
+def _bare(number: _Number) -> int:
+    """The same for one with no prefix, which needs a cue or a telling shape."""
+    (parts, written, before, after, in_address), digits = number, number.digits
+    if len(digits) > 13 or _YEARS.fullmatch(written) or _is_count(parts):
         return 0
-    if (
-        "/" in written
-        or re.fullmatch(r"\d+\.\d+", written)
-        or re.search(r"(?<!\d)\d{1,4}[.,]$", before)
-    ):
+    is_decimal = re.fullmatch(r"\d+\.\d+", written) or re.search(r"(?<!\d)\d{1,4}[.,]$", before)
+    if "/" in written or is_decimal:
         return 0
-    is_round = digits.endswith("000" if len(digits) < 9 or len(parts) > 1 else "00000")
-    if is_round or cues.money_before.search(before) or cues.money_after.match(after):
+    cues, is_amount = _cues(), _THOUSANDS.fullmatch(written)
+    if cues.money_before.search(before) or cues.money_after.match(after):
         return 0
-    is_amount = _THOUSANDS.fullmatch(written)
-    if len(digits) >= 11 and _AFRICAN.match(digits) and _is_valid(digits):
+    is_cued = cues.phone.search(before)
+    is_round = digits.endswith("000" if is_amount or len(digits) < 9 else "00000")
+    has_code = (
+        len(digits) >= 11 and _AFRICAN.match(digits) and len(parts[0]) not in (1, *range(4, 9))
+    )
+    if has_code and (is_cued or not is_round) and _is_valid(digits):
         return 4
-    if cues.phone.search(before) and not (is_amount and len(digits) < 8):
+    if is_round:
+        return 0
+    if is_cued and not (is_amount and len(digits) < 8):
         return 3 if len(digits) <= 10 else 1
     if in_address or is_amount:
         return 0
-    if len(digits) >= 8 and cues.number.search(before):
+    if len(digits) >= 8 and cues.number.search(before) and not _YEARS.fullmatch(parts[0]):
         return 1
-    grouping = tuple(map(len, parts))
-    if grouping not in _GROUPINGS or digits[0] in "01" or re.search(r"\d\W?$", before):
-        return 0
-    return 2 if grouping == (3, 3, 4) or _is_african_mobile(digits) else 0
+    return 2 if _is_shaped_like_one(number) else 0
 
 
-def _counts_up(parts: list[str]) -> bool:
-    """Page numbers, verse numbers and tables."""
-    steps = {int(b) - int(a) for a, b in pairwise(parts)}
-    return len(parts) > 3 and (len(steps) == 1 or sum(len(part) == 1 for part in parts) > 3)
+def _is_shaped_like_one(number: _Number) -> bool:
+    if _NORTH_AMERICAN.fullmatch(number.written):
+        return True
+    gaps = set(re.findall(r"\D+", number.written))
+    if len(gaps) > 1 or " - " in gaps or re.search(r"\d\W?$", number.before):
+        return False
+    grouping = tuple(map(len, number.parts))
+    return grouping in _GROUPINGS and number.digits[0] > "1" and _is_african_mobile(number.digits)
+
+
+def _is_count(parts: list[str]) -> bool:
+    """Page numbers, verse numbers and calendars."""
+    steps = sum(abs(int(b) - int(a)) == 1 for a, b in pairwise(parts))
+    return steps >= max(3, len(parts) - 2)
 
 
 def ascii_digits(digits: str) -> str:

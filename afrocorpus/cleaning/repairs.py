@@ -7,14 +7,12 @@ from html.entities import html5
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from afrocorpus.cleaning.mojibake import SCREEN, decoded
 from afrocorpus.cleaning.rewriting import changed_where, matching, replaced, rewritten
 from afrocorpus.cleaning.rules import PROSE, Group, edit
 from afrocorpus.languages import Profile
 from afrocorpus.text.look_alikes import repair_look_alikes
 
-# What the continuation bytes of UTF-8 look like when read as Latin-1 or Windows-1252.
-_TRAILING = "[\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]"
-_MOJIBAKE = f"[Â-ß]{_TRAILING}|[à-ï]{_TRAILING}{{2}}|ð{_TRAILING}{{3}}"
 _ENTITY = r"&(?:amp;)*(#[0-9]{1,7};|#[xX][0-9a-fA-F]{1,6};|[a-zA-Z][a-zA-Z0-9]{1,8};)"
 _INLINE_TAG, _BREAKING_TAG = "</?(?:b|i|u|em|strong)>", "<(?:/?p|br ?/?)>"
 # Joiners and direction marks stay: Arabic script, N'Ko and emoji need them.
@@ -25,13 +23,7 @@ _ODD_SPACE = "\xa0\u2000-\u200a\u202f\u205f"
 @edit(Group.REPAIRS)
 def mojibake(texts: pa.Array, profile: Profile) -> pa.Array:
     """UTF-8 that was read as Latin-1 or Windows-1252: `Ã¡` for `á`."""
-    return rewritten(texts, _MOJIBAKE, _decoded)
-
-
-def _decoded(text: str) -> str:
-    import ftfy
-
-    return ftfy.fix_encoding(text)
+    return rewritten(texts, SCREEN, decoded)
 
 
 @edit(Group.REPAIRS, applies_to=PROSE)

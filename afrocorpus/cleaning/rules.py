@@ -48,6 +48,7 @@ class Limits:
     low: float = -inf
     high: float = inf
     measure: str | None = None
+    high_for_documents: float | None = None
 
     def given(self, numbers: tuple[float, ...]) -> "Limits":
         """A user's limits. One number moves the end that the rule is about."""

@@ -1,6 +1,6 @@
 """Texts of one language, and what filters measure of them. Each measure is taken once."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
@@ -9,10 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from afrocorpus.cleaning.counting import Counts, count
-from afrocorpus.cleaning.facts import MASK, URL
+from afrocorpus.cleaning.facts import FACTS, MASK, URL
 from afrocorpus.cleaning.rewriting import changed_where, matching
 from afrocorpus.cleaning.rules import Flags, Limits, Scores
-from afrocorpus.languages import UNDETERMINED, Profile, Profiles
+from afrocorpus.languages import UNDETERMINED, Profile, Profiles, main_code
 from afrocorpus.text.measures import measure
 from afrocorpus.text.words import word_counts
 
@@ -33,9 +33,16 @@ class Sample:
     language: str
     profiles: Profiles
 
-    @property
+    @cached_property
     def profile(self) -> Profile:
-        return self.profiles.get(self.language)
+        """With each script that the language is written in, since one text may mix them."""
+        code = self.language.partition("_")[0]
+        profile = self.profiles.get(self.language)
+        if others := FACTS["other_scripts"].get(main_code(code)):
+            return replace(
+                profile, scripts=(*self.profiles.get(code).scripts, *profile.scripts, *others)
+            )
+        return profile
 
     @cached_property
     def prose(self) -> pa.Array:
@@ -79,7 +86,9 @@ class Sample:
     def limits(self, keep: Limits) -> tuple[Scores | float, Scores | float]:
         """The lowest and highest score that is kept, for each text's own unit."""
         if keep.measure is None:
-            return keep.low, keep.high
+            return keep.low, np.where(
+                self.is_document, keep.high_for_documents or keep.high, keep.high
+            )
         sentence, document = (
             dict(limits).get(keep.measure, (keep.low, keep.high))
             for limits in (self.profile.sentence_limits, self.profile.document_limits)
