@@ -10,6 +10,7 @@ from pathlib import PurePosixPath
 from typing import Any, BinaryIO
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from afrocorpus.corpus.batch import Batch
 from afrocorpus.corpus.records import kind_of, text_columns, with_columns
@@ -17,12 +18,14 @@ from afrocorpus.crawling import ebible
 from afrocorpus.crawling.addresses import host_of, path_of
 from afrocorpus.crawling.documents import Document, Documents, id_of
 from afrocorpus.crawling.downloads import Download
+from afrocorpus.crawling.hub import WIKIPEDIA
 from afrocorpus.crawling.labelling import Labeller
 from afrocorpus.crawling.responses import MOST_PAGE_BYTES
 from afrocorpus.crawling.session import Session
 from afrocorpus.errors import InputError
 from afrocorpus.formats.files import InputFile, ReadOptions
 from afrocorpus.formats.reading import Records
+from afrocorpus.progress import notice
 from afrocorpus.text.normalization import to_nfc
 
 _DOCUMENTS_AT_ONCE = 1000
@@ -113,7 +116,9 @@ class Gathered:
         rows_left = self.most_pages
         for address in self.session.frontier.where(condition):
             if path := Download.of(self.session.folder, address).readable():
-                file = InputFile.at(path, address.facts["name"], self.options.encoding)
+                # Ids are derived from this name, and two sites may each have a train.tsv.
+                name = f"{id_of(address.url)}/{address.facts['name']}"
+                file = InputFile.at(path, name, self.options.encoding)
                 for batch in self._of_file(replace(file, name=address.url), address.facts):
                     if rows_left is None or not address.facts.get("hub"):
                         yield batch
@@ -135,7 +140,9 @@ class Gathered:
                 self.remarks.append(remark)
         options = replace(self.options, lang=facts.get("lang") or self.options.lang)
         try:
-            for batch in Records([file], options, self.split).batches():
+            # Files of the Hub were chosen by their split, which their names need not state.
+            split = None if facts.get("hub") else self.split
+            for batch in Records([file], options, split).batches():
                 credited = partial(_credited, url=url, facts=facts)
                 yield replace(
                     batch,
@@ -143,6 +150,7 @@ class Gathered:
                     rejected=tuple(map(credited, batch.rejected)),
                 )
         except InputError as error:
+            notice(str(error))
             yield self._of_documents([Document(url, reason="unreadable", detail=str(error))])
 
 
@@ -150,6 +158,9 @@ def _credited(records: pa.Table, url: str, facts: dict[str, Any]) -> pa.Table:
     """Fill in what the file does not say of itself."""
     stated = {"url": url, "license": facts.get("license"), "split": facts.get("split")}
     filled = {name: records[name].fill_null(value) for name, value in stated.items() if value}
+    if facts.get("source") == f"hf:{WIKIPEDIA}":
+        # Each edition numbers its pages from one, and equal ids would mean a translation.
+        filled["id"] = pc.binary_join_element_wise(records["lang"], records["id"], "-")
     if facts.get("license") == ebible.NOT_REDISTRIBUTABLE:
         filled["license"] = ebible.NOT_REDISTRIBUTABLE
     return with_columns(records, source=facts.get("source") or host_of(url), **filled)

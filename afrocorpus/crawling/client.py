@@ -21,12 +21,15 @@ from urllib3 import connection, exceptions
 from afrocorpus import __version__
 from afrocorpus.crawling.addresses import is_public, origin_of, site_of
 from afrocorpus.crawling.responses import Failure, Response, Stopped
+from afrocorpus.errors import InputError
 from afrocorpus.progress import Bar
 
 AGENT = "afrocorpus"
 USER_AGENT = f"{AGENT}/{__version__} (collects text for language research; obeys robots.txt)"
 # A tenth of what the slowest mobile link carries.
 LEAST_BYTES_A_SECOND = 250
+# What opening a TLS connection costs, which Python does not show.
+_HANDSHAKE_BYTES = 6000
 _READ_BYTES = 32 << 10
 
 
@@ -119,7 +122,10 @@ class _Connection(connection.HTTPConnection):
 
 
 class _SecureConnection(_Connection, connection.HTTPSConnection):
-    pass
+    def connect(self) -> None:
+        meter = _exchange.get().meter
+        meter.add(meter.allowance(_HANDSHAKE_BYTES, at_least=_HANDSHAKE_BYTES))
+        super().connect()
 
 
 class _Pool(urllib3.HTTPConnectionPool):
@@ -186,6 +192,8 @@ class Client:
             manager = self._direct
             if proxy and not _is_this_machine(url) and not urllib.request.proxy_bypass(host):
                 proxy = proxy if "://" in proxy else f"http://{proxy}"
+                if not proxy.startswith(("http://", "https://")):
+                    raise InputError(f"Only HTTP proxies work. Change or unset {scheme}_proxy.")
                 login = urllib3.util.parse_url(proxy).auth
                 headers = urllib3.make_headers(proxy_basic_auth=login and unquote(login))
                 options = self._pool_options()

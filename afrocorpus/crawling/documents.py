@@ -4,26 +4,21 @@ The result depends on which pages were fetched, never on the order in which they
 """
 
 import json
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from urllib.parse import unquote
+from typing import NamedTuple
 
 from afrocorpus.crawling.addresses import host_of, path_of, shape_of, target_of
 from afrocorpus.crawling.frontier import Frontier
+from afrocorpus.crawling.missing import SHORT_NOTICE, page_name, says_missing, wordings
 from afrocorpus.crawling.responses import MOST_REDIRECTS
 from afrocorpus.crawling.templates import Sample, template_lines
 from afrocorpus.crawling.traps import digest, without_digits
 
 Identify = Callable[[list[str]], list[str]]
 
-_SHORT_NOTICE = 400
-_SAYS_MISSING = re.compile(
-    r"^\W*(?:(?:error|erreur|erro|http)\W*)?404\b|^\W*(?:\w+\W+)?(?:page )?not found\W*$|"
-    r"^\W*(?:page (?:introuvable|non trouvée)|página não encontrada)",
-    re.IGNORECASE,
-)
+_COPIES_OF_A_NOTICE = 3
 
 
 @dataclass(frozen=True)
@@ -50,6 +45,16 @@ class Document:
     @property
     def source(self) -> str:
         return host_of(self.url)
+
+
+class _Copy(NamedTuple):
+    """Of pages with the same text, the one that sorts first is kept."""
+
+    is_version: bool
+    is_unclaimed: bool  # it does not call itself the canonical one
+    url_length: int
+    url: str
+    size: int
 
 
 def id_of(url: str) -> str:
@@ -85,7 +90,7 @@ class Documents:
         run = self._frontier.run
         for url, facts in run(
             """SELECT url, facts FROM addresses WHERE (status = 'failed' OR redirect NOT NULL)
-            AND hops = 0 ORDER BY site, url"""
+            AND hops = 0 AND role != 'probe' ORDER BY site, url"""
         ):
             end = self._redirected(url)
             query = "SELECT reason, detail FROM addresses WHERE url = ? AND status = 'failed'"
@@ -141,36 +146,56 @@ class Documents:
 
     def _judge(self, site: str) -> None:
         """Find the site's copies, and its pages that only say that there is nothing."""
-        missing = {_gist(probe) for probe in self._of_site(site, "kind = 'probe'")}
+        is_notice = self._notices_of(site)
         query = "SELECT url FROM addresses WHERE site = ? AND reason = 'trap'"
         traps = {shape_of(url) for (url,) in self._frontier.run(query, (site,))}
-        same_text: dict[str, list[tuple[tuple[bool, bool, int], str, int]]] = defaultdict(list)
+        same_text: dict[str, list[_Copy]] = defaultdict(list)
         same_words: dict[str, list[str]] = defaultdict(list)
         for document in self._of_site(site):
             url, text = document.url, document.text
             if document.reason:
                 continue
-            is_front = path_of(url) == "/"
-            if not is_front and (
-                _says_missing(document) or (missing and _gist(document) in missing)
-            ):
+            if is_notice(document):
                 self._rejected[url] = "soft_404"
                 continue
             if traps:
                 same_words[digest(without_digits(text))].append(url)
-            claim = ("#" in url, document.canonical != url, len(url))
-            same_text[digest(text.encode())].append((claim, url, len(text)))
+            copy = _Copy("#" in url, document.canonical != url, len(url), url, len(text))
+            same_text[digest(text.encode())].append(copy)
         for copies in same_text.values():
-            (_, best, size), *others = sorted(copies)
-            names = {_name(url) for _, url, _ in copies if "#" not in url}
-            if size < _SHORT_NOTICE and len(names) >= 4:
-                self._rejected |= {url: "soft_404" for _, url, _ in copies}
+            best, *others = sorted(copies)
+            names = (
+                {page_name(copy.url) for copy in copies if not copy.is_version} if others else ()
+            )
+            if len(names) >= _COPIES_OF_A_NOTICE and best.size < SHORT_NOTICE and best.is_unclaimed:
+                self._rejected |= {copy.url: "soft_404" for copy in copies}
             else:
-                self._copy_of |= {url: best for _, url, _ in others}
+                self._copy_of |= {copy.url: best.url for copy in others}
         for urls in same_words.values():
             alike = [url for url in urls if url not in self._copy_of]
             if len(alike) > 1 and any(shape_of(url) in traps for url in urls):
                 self._rejected |= dict.fromkeys(urls, "trap")
+
+    def _notices_of(self, site: str) -> Callable[[Document], bool]:
+        """A test for soft 404s, from what the site gave for an address that cannot exist."""
+        probes = self._of_site(site, "kind = 'probe'")
+        known = {wording for probe in probes for wording in wordings(probe.url, probe.text)}
+        query = "SELECT redirect FROM addresses WHERE site = ? AND role = 'probe'"
+        landings = {url for (url,) in self._frontier.run(query, (site,))}
+        # Many sites answer any address with their front page.
+        fronts = ["/", *self._frontier.noted("folders", site, [])]
+
+        def is_notice(page: Document) -> bool:
+            text = page.text
+            if says_missing(page.title, text):
+                return True
+            if target_of(page.url) in fronts:
+                return False
+            if page.url in landings:
+                return len(text) < SHORT_NOTICE
+            return bool(known and known & wordings(page.url, text))
+
+        return is_notice
 
     def _judged(self, document: Document) -> Document:
         if reason := self._rejected.get(document.url):
@@ -205,26 +230,7 @@ class Documents:
         return url
 
 
-def _name(url: str) -> str:
-    return re.sub(r"/(?:index\.\w+)?$", "", path_of(url)).rpartition("/")[2].lower()
-
-
 def _sections(document: Document) -> tuple[str, ...]:
     folders = path_of(document.url).split("/")[1:-1]
     places = ["/".join(folders[:depth]) for depth in range(1, min(len(folders), 4) + 1)]
     return (*places, f"category {document.category}")
-
-
-def _says_missing(document: Document) -> bool:
-    lines = [document.title or "", *document.paragraphs[:1]]
-    return len(document.text) < _SHORT_NOTICE and any(map(_SAYS_MISSING.search, lines))
-
-
-def _gist(document: Document) -> str:
-    """A page's text without its own address, which a notice of a missing page often repeats."""
-    url, text = document.url, document.text
-    if len(text) < 5 * _SHORT_NOTICE:
-        for part in (url, target_of(url), path_of(url), path_of(url).strip("/"), _name(url)):
-            if len(part) > 3:
-                text = text.replace(part, "").replace(unquote(part), "")
-    return text

@@ -16,7 +16,7 @@ from afrocorpus.crawling.frontier import Address, Role
 from afrocorpus.errors import AfrocorpusError, InputError, suggestion
 from afrocorpus.formats.files import InputFile
 
-_WIKIPEDIA = "wikimedia/wikipedia"
+WIKIPEDIA = "wikimedia/wikipedia"
 # Where the Hub keeps its Parquet copy of a data set that is made by a script.
 _CONVERTED = "refs/convert/parquet"
 _ENDINGS = (".parquet", ".jsonl", ".json", ".tsv", ".csv", ".txt")
@@ -40,7 +40,7 @@ class HubSource:
 
     @classmethod
     def wikipedia(cls, language: str) -> "HubSource":
-        return cls(_WIKIPEDIA, None, languages.resolve(language))
+        return cls(WIKIPEDIA, None, languages.resolve(language))
 
     @property
     def name(self) -> str:
@@ -111,11 +111,11 @@ class HubSource:
             if not chosen:
                 hint = suggestion(self.subset, list(subsets)[:2000])[:500]
                 raise InputError(f"{self.name} has no subset {self.subset}. {hint}")
-        elif len(subsets) <= 1 and self.repository != _WIKIPEDIA:
+        elif len(subsets) <= 1 and self.repository != WIKIPEDIA:
             chosen = files
         else:
             names = [name for name in subsets if self.lang and _mentions(name, self.lang)]
-            if self.repository == _WIKIPEDIA:
+            if self.repository == WIKIPEDIA:
                 # The latest dump, and not `zh-min-nan` for `min`.
                 names = sorted(filter(_language_of, names))[-1:]
             if not names:

@@ -66,5 +66,6 @@ def _entry(element: Element) -> Entry | None:
         if link.get("rel", "alternate") == "alternate"
     ]
     hrefs += [guid.text for guid in element.findall("guid") if guid.get("isPermaLink") != "false"]
+    hrefs += [name.text for name in element.findall("{*}id") if (name.text or "")[:4] == "http"]
     found = (Entry(href.strip(), in_sitemap=False) for href in hrefs if href and href.strip())
     return next(found, None)

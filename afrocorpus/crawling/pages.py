@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from afrocorpus.crawling.addresses import links_from, normalized, resolved
-from afrocorpus.crawling.responses import Response
+from afrocorpus.crawling.responses import MOST_PAGE_BYTES, Failure, Response
 from afrocorpus.formats.html import Article, article_of, parse_html
 from afrocorpus.formats.webpage.metadata import Metadata
 
@@ -26,6 +26,8 @@ class Page:
 
 
 def parse_page(response: Response, content: bytes, listed_translations: list[str]) -> Page:
+    if len(content) > MOST_PAGE_BYTES:
+        raise Failure("too_large", f"it is over {MOST_PAGE_BYTES >> 20} MB")
     url = response.url
     page = Metadata(parse_html(content, response.charset), url)
     directives = _directives(page, response)

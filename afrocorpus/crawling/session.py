@@ -82,7 +82,9 @@ class Session:
                 OR url IN (SELECT url FROM pages WHERE kind = 'no_article') AND role = 'linked'
                     AND site NOT IN (SELECT name FROM notes WHERE topic = 'has_sitemap'))"""
         )
-        frontier.requeue("status = 'failed' AND (may_pass OR role IN ('start', 'single', 'file'))")
+        frontier.requeue(
+            "status = 'failed' AND (may_pass OR role NOT IN ('linked', 'listed', 'posts'))"
+        )
         for api, facts in frontier.notes("wordpress"):
             if site_of(api) not in unfinished:
                 wordpress.refresh(frontier, api, facts)

@@ -10,7 +10,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from afrocorpus.crawling import row_groups, wordpress
-from afrocorpus.crawling.addresses import origin_of, path_of, resolved, site_of
+from afrocorpus.crawling.addresses import may_be_page, origin_of, path_of, resolved, site_of
 from afrocorpus.crawling.archive import Archive, packed_record
 from afrocorpus.crawling.client import Client, Reply
 from afrocorpus.crawling.discovery import Discovery
@@ -157,7 +157,9 @@ class Visits:
         elif address.hops >= MOST_REDIRECTS or self._leads_back(target, address.url):
             self.fail(address, Failure("redirect_loop"))
         elif address.role is Role.PROBE:
-            self.frontier.settle(address.url)
+            self.frontier.settle(address.url, redirect=target)
+        elif "api" in address.facts and "/wp/v2/" not in unquote(target):
+            self.fail(address, Failure("bad_redirect", target))
         elif address.role not in _TYPED and not self.discovery.is_crawled(target):
             self.fail(address, Failure("off_site", f"it redirects to {site_of(target)}"))
         else:
@@ -222,6 +224,11 @@ class Visits:
         if address.role is Role.POSTS:
             return wordpress.read_posts(self.frontier, address, response)
         content = response.content(_limit(address.role))
+        is_page = response.media_type in _PAGE_TYPES and may_be_page(address.url)
+        if address.role is Role.LISTING and is_page and b"<html" in content[:2000].lower():
+            # Sites send a request for a sitemap or feed that they lack to one of their pages.
+            address = replace(address, role=Role.LINKED)
+            self.frontier.update(address.url, role=address.role)
         if address.role is Role.LISTING or (address.role in _TYPED and is_listing(content)):
             self.frontier.update(address.url, reason="listing")
             return self.discovery.read_listing(address, content)

@@ -81,7 +81,7 @@ def article_of(page: Metadata) -> Article:
     title, canonical = page.title(), page.canonical()
     date, licence, category = page.date(), page.license(), page.category()
     translations = page.translations()
-    body = choose_body(*cut_blocks(page.root), title)
+    body = choose_body(*cut_blocks(page.root), title, page.claims_article())
     return Article(
         paragraphs=[block.text for block in body.blocks],
         styles=[_style(block) for block in body.blocks],
@@ -121,4 +121,7 @@ def _labelled_encoding(data: bytes, charset: str | None) -> str:
             continue
         # As in browsers, Latin-1 means its Windows superset.
         return "cp1252" if codecs.lookup(label).name in ("iso8859-1", "ascii") else label
-    return "cp1252"
+    # Unlabelled: UTF-8 with a few broken bytes, as in an excerpt cut mid-letter, or else Windows.
+    text = data.decode(errors="replace")
+    foreign = len(text) - len(text.encode("ascii", errors="ignore"))
+    return "utf-8" if 2 * text.count("\ufffd") < foreign else "cp1252"

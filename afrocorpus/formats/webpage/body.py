@@ -17,6 +17,7 @@ _PROSE_SIZE = 80
 _MOST_WIDENINGS = 12
 # "Read also: ..." in any language.
 _LABELLED = re.compile(r".{2,30}?[:|»>፦]")
+_TOP = ("h1", "h2")
 _PARAGRAPH_TAGS = HEADINGS | {"p", "li", "ul", "ol", "blockquote", "pre", "dd", "dt", "dl", "tr"}
 
 
@@ -27,17 +28,18 @@ class Body:
     is_listing: bool
 
 
-def choose_body(blocks: list[Block], boxes: list[Box], title: str | None) -> Body:
-    """The article among a page's blocks, without its headline."""
+def choose_body(blocks: list[Block], boxes: list[Box], title: str | None, claimed: bool) -> Body:
+    """The article among a page's blocks. `claimed` is whether the page says that it has one."""
     if not blocks:
         return Body([], is_listing=True)
     headings = [i for i, b in enumerate(blocks) if b.text == title and b.box.tag in HEADINGS]
     headline = min(headings, key=lambda i: blocks[i].box.tag, default=None)
     _mark_furniture(blocks, boxes, headline)
     box = _widen(_anchor(blocks, headline), blocks)
-    inside = [block for block in own_blocks(box, blocks) if not _is_headline(block, title)]
+    inside = _without_headline(own_blocks(box, blocks), title)
     kept = _trim(_without_labels(_without_link_lists(inside)))
-    return Body(kept, _is_listing(box, blocks, kept))
+    is_digest = not claimed and _is_digest(blocks, kept, title)
+    return Body(kept, is_digest or _is_only_links(box, blocks, kept))
 
 
 def whole_body(blocks: list[Block], boxes: list[Box]) -> list[Block]:
@@ -82,8 +84,13 @@ def _prose(blocks: Iterable[Block]) -> float:
     return sum(block.prose for block in blocks)
 
 
-def _is_headline(block: Block, title: str | None) -> bool:
-    return block.text == title and block.box.tag != "p"
+def _without_headline(blocks: list[Block], title: str | None) -> list[Block]:
+    """Further down, the same words are part of the text, as a story's refrain is."""
+    return [
+        block
+        for number, block in enumerate(blocks)
+        if block.text != title or block.box.tag == "p" or (number and block.box.tag not in _TOP)
+    ]
 
 
 def _holder(block: Block) -> Box:
@@ -101,6 +108,8 @@ def _anchor(blocks: list[Block], headline: int | None) -> Box:
             scores[_holder(block)] += prose * 0.2**block.box.furniture_depth
     if not scores:
         return _holder(blocks[0])
+    if max(scores.values()) < 3 * _PROSE_SIZE:
+        scores = _pooled(scores)
 
     def weight(box: Box) -> float:
         score = scores[box] * (2 if _within_named_body(box) else 1)
@@ -113,6 +122,14 @@ def _anchor(blocks: list[Block], headline: int | None) -> Box:
         return score * score / (score + between)
 
     return max(sorted(scores, key=scores.__getitem__, reverse=True)[:8], key=weight)
+
+
+def _pooled(scores: dict[Box, float]) -> dict[Box, float]:
+    """A picture book has a line in each of many like boxes, which together are its text."""
+    pools: dict[tuple[Box | None, str, str], float] = defaultdict(float)
+    for box, score in scores.items():
+        pools[box.parent, box.tag, box.classes] += score
+    return {box: pools[box.parent, box.tag, box.classes] for box in scores}
 
 
 def _within_named_body(box: Box) -> bool:
@@ -140,7 +157,7 @@ def _widen(anchor: Box, blocks: list[Block]) -> Box:
                 kin += prose
             else:
                 gain += prose
-            clutter += 2 * block.link_size + (0 if prose >= LABEL_SIZE else 10)
+            clutter += 2 * block.link_size + (0 if prose >= LABEL_SIZE or block.is_sentence else 10)
         needed = held * (1 if _within_named_body(best) and not box.named_body else 0.3)
         completes = box.named_body and not best.named_body and gain > clutter
         if completes or kin > clutter / 2 or gain + kin - clutter > needed:
@@ -195,32 +212,39 @@ def _trim(blocks: list[Block]) -> list[Block]:
     return blocks[start:end]
 
 
-def _is_listing(box: Box, blocks: list[Block], kept: list[Block]) -> bool:
+def _is_only_links(box: Box, blocks: list[Block], kept: list[Block]) -> bool:
     prose = _prose(kept)
-    if box.furniture_depth and prose < 5 * _PROSE_SIZE:
+    if not kept or (box.furniture_depth and prose < 5 * _PROSE_SIZE):
         return True
-    inside = blocks[box.start : box.end]
-    links = [b for b in own_blocks(box, blocks) if b.is_link]
-    if prose < 2 * _PROSE_SIZE and sum(b.size for b in links) > prose:
-        return True
-    if prose < 2 * _PROSE_SIZE and len(links) >= max(2, len(kept)):
-        return not any(block.is_sentence for block in kept)
-    teasers = _teasers(inside)
-    if teasers < 2 and prose < 8 * _PROSE_SIZE and _teasers(inside):
-        teasers = _teasers(blocks)
-    return not kept or (
-        teasers >= 2 and prose / teasers < 8 * _PROSE_SIZE and teasers * 4 > len(kept)
-    )
+    if prose >= 2 * _PROSE_SIZE:
+        return False
+    links = [block for block in own_blocks(box, blocks) if block.is_link]
+    outnumber = len(links) >= max(2, len(kept)) and not any(block.is_sentence for block in kept)
+    return outnumber or sum(block.size for block in links) > prose
 
 
-def _teasers(blocks: list[Block]) -> int:
-    """How many linked headings are followed by a few lines with some prose."""
-    count, lines_left = 0, 0
+def _is_digest(blocks: list[Block], kept: list[Block], title: str | None) -> bool:
+    """Whether the text is mostly short excerpts of other pages."""
+    excerpts = _excerpts(blocks, title)
+    own = excerpts.intersection(kept)
+    share = 0.45 if len(own) > 2 else 0.8
+    return len(excerpts) > 1 and share * _prose(kept) < _prose(own) < 8 * _PROSE_SIZE * len(own)
+
+
+def _excerpts(blocks: list[Block], title: str | None) -> set[Block]:
+    """The first prose after each linked heading, and after each link in a small box with it."""
+    found, lines_left = set(), 0
     for block in blocks:
-        if block.is_link and block.box.tag in HEADINGS:
-            lines_left = 4
-        elif lines_left and block.prose >= LABEL_SIZE:
-            count, lines_left = count + 1, 0
+        if block.is_link and (block.box.tag in HEADINGS or _heads_a_card(block)):
+            lines_left = 4 if block.text != title else 0
+        elif lines_left and block.prose >= LABEL_SIZE and not block.box.furniture_depth:
+            found.add(block)
+            lines_left = 0
         elif lines_left:
             lines_left -= 1
-    return count
+    return found
+
+
+def _heads_a_card(link: Block) -> bool:
+    card = link.box if link.box.end - link.box.start > 1 else _holder(link)
+    return card.end - card.start <= 4 and not card.furniture_depth and card.tag != "body"

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
+from functools import lru_cache
 from typing import Any
 from urllib.parse import urldefrag, urljoin, urlsplit
 
@@ -28,6 +29,9 @@ _CREATIVE_COMMONS = re.compile(
 _LANGUAGE_SEGMENT = re.compile(r"(?<=/)[a-z]{2,3}(?:[-_][A-Za-z]{2,4})?(?:/|$)")
 _LANGUAGE_PARAMETER = re.compile(r"(?:^|&)(?:lang|language|locale|hl)=[\w-]*")
 _SWITCHER = re.compile(r"(?<![a-z])(?:lang|wpml|translations?(?![a-z]))", re.IGNORECASE)
+_SWITCHER_ITEM = re.compile(r"translation-lang|wpml-ls-item|lang(?:uage)?[-_](?:item|link|switch)")
+_MASTHEAD = re.compile(r"logo|brand|site-|masthead|^nav", re.IGNORECASE)
+_REFRESH = re.compile(r"url\s*=\s*['\"]?([^'\"]+)", re.IGNORECASE)
 _CAPTION = re.compile(r"figure|caption|photo|image", re.IGNORECASE)
 _SITE_WIDE = re.compile(r"footer|licen[cs]e|copyright|colophon", re.IGNORECASE)
 
@@ -43,7 +47,7 @@ class Metadata:
         self.relations: list[tuple[list[str], Element]] = []
         self.linked_data: list[dict[str, Any]] = []
         self.anchors: list[tuple[str, Element]] = []
-        self.headings: list[str] = []
+        self.headings: list[Element] = []
         self.times: list[Element] = []
         self.page_title = ""
         wanted = ("a", "meta", "link", "script", "option", "h1", "time", "title", "base")
@@ -62,6 +66,8 @@ class Metadata:
             name, content = get("property") or get("name") or get("itemprop"), get("content")
             if name and content:
                 self.names.setdefault(name.lower(), content)
+            elif content and get("http-equiv", "").lower() == "refresh":
+                self.anchors += [(href, element) for href in _REFRESH.findall(content)]
         elif tag == "script":
             if get("type") == "application/ld+json":
                 with suppress(ValueError, RecursionError):
@@ -70,7 +76,7 @@ class Metadata:
             if (href := get("src")) or (href := get("value", "")).startswith(("/", "http")):
                 self.anchors.append((href, element))
         elif tag == "h1":
-            self.headings.append(_text(element))
+            self.headings.append(element)
         elif tag == "time":
             self.times.append(element)
         elif tag == "title":
@@ -94,6 +100,12 @@ class Metadata:
             if isinstance(value, str):
                 yield value
 
+    def claims_article(self) -> bool:
+        """`og:type` is no guide: plug-ins put `article` on category pages too."""
+        kinds = [str(item.get("@type")) for item in self.linked_data]
+        articles = sum("WebPage" not in kind for kind in kinds)
+        return articles == 1 or "article:published_time" in self.names
+
     def canonical(self) -> str | None:
         return next((self.absolute(e.get("href")) for e in self.related("canonical")), None)
 
@@ -102,22 +114,22 @@ class Metadata:
         stated = [*self._stated("headline"), self.names.get("og:title", ""), self.page_title]
         stated = [title for title in map(_tidy, stated) if title]
         site = _tidy(self.names.get("og:site_name", ""))
-        headings = [heading for heading in self.headings if heading and heading != site]
-        confirmed = [h for h in headings if any(h in title for title in stated)]
+        headings = [text for text in map(_text, self.headings[:20]) if text and text != site]
         if not stated:
             return next(iter(headings), None)
-        parts = _TITLE_SEPARATOR.split(stated[0])
-        longest = max([part for part in parts if part != site] or parts, key=len)
-        if confirmed:
-            heading = max(confirmed, key=len)
-            if stated[0].startswith(heading) or 2 * len(heading) > len(longest):
-                return heading
-        for part in parts:
-            if any(heading.startswith(part) for heading in headings) and part == parts[0]:
-                return part if len(parts) > 1 else stated[0]
-        if len(parts) == 1 or (stated[0] != self.page_title and site not in parts):
-            return stated[0]
-        return longest
+        parts = [part for part in _TITLE_SEPARATOR.split(stated[0]) if part != site] or stated[:1]
+        longest = max(parts, key=len)
+        confirmed = [text for text in headings if any(text in title for title in stated)]
+        heading = max(confirmed, key=len, default="")
+        if heading and (stated[0].startswith(heading) or 2 * len(heading) > len(longest)):
+            return heading
+        if any(text.startswith(parts[0]) for text in headings):
+            return parts[0]
+        if stated[0] != self.page_title:
+            return longest if site and site in stated[0] else stated[0]
+        # Many small sites give every page the same <title>.
+        own = [_text(h) for h in self.headings[:20] if not _within(h, _MASTHEAD, levels=3)]
+        return own[0] if len(own) == 1 and own[0] and not confirmed else longest
 
     def date(self) -> str | None:
         """The day of publication, as YYYY-MM-DD."""
@@ -159,7 +171,7 @@ class Metadata:
         own = _without_language(self.url) if self.url else None
         last = own[0].rpartition("/")[2] if own else ""
         for href, element in self.anchors:
-            if _names_language(element):
+            if _names_language(element) or (element.tag == "a" and _is_in_switcher(element)):
                 offered.append(href)
             elif own and last and last in href and (target := self.absolute(href)):
                 switches = element.tag == "option" or _within(element, _SWITCHER, levels=4)
@@ -214,6 +226,16 @@ def _names_language(element: Element) -> bool:
     return element.get("hreflang", "x-default") != "x-default" and (
         "xml" not in element.get("type", "")
     )
+
+
+def _is_in_switcher(link: Element) -> bool:
+    parent = link.getparent()
+    return _names_switcher(link.get("class")) or _names_switcher(parent.get("class"))
+
+
+@lru_cache(maxsize=20_000)
+def _names_switcher(classes: str | None) -> bool:
+    return bool(classes and _SWITCHER_ITEM.search(classes))
 
 
 def _within(element: Element, names: re.Pattern[str], levels: int) -> bool:
