@@ -59,6 +59,8 @@ def _cover(chain: Points, margin: int, low: Offsets, high: Offsets) -> None:
             other = min(point + reach, last)
             top, left = chain[point, 0], chain[point, 1]
             bottom, right = chain[other, 0], chain[other, 1]
+            if reach == 2 and min(bottom - top, right - left) > WIDEST:
+                continue  # Cutting so large a corner would take in all that lies behind it.
             slope = (right - left) / max(bottom - top, 1)
             half_width = WIDEST * max(slope, 1.0)
             for row in range(top, bottom + 1):

@@ -36,10 +36,12 @@ TRANSLATED = Habits(
     worth=30,
     trust=5,
 )
-_STEADY = [0.9898, 0.005, 0.005, 0.0001, 0.0001]
+_STEADY = [0.9598, 0.02, 0.02, 0.0001, 0.0001]
+# A wrong pair is a skip on one side, then one on the other.
+_WRONG_PAIRS = [[0.45, 0.1, 0.448, 0.001, 0.001], [0.45, 0.448, 0.1, 0.001, 0.001]]
 ALREADY_PAIRED = Habits(
     np.array([0.996, 0.002, 0.002]),
-    np.array([_STEADY, *_SKIPS, *_GAPS, _STEADY]),
+    np.array([_STEADY, *_WRONG_PAIRS, *_GAPS, _STEADY]),
     worth=200,
     trust=10,
 )
