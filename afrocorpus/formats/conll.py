@@ -118,7 +118,7 @@ def _is_token(line: str) -> bool:
 
 def _sentences(lines: pa.Array, first: int, layout: _Layout) -> pa.Table:
     def marked(mask: pa.Array) -> np.ndarray:
-        return mask.fill_null(False).to_numpy(zero_copy_only=False)  # type: ignore[no-any-return]
+        return mask.fill_null(False).to_numpy(zero_copy_only=False)
 
     gap = marked(pc.or_(pc.equal(lines, ""), pc.starts_with(lines, "-DOCSTART-")))
     sentence = np.cumsum(gap)

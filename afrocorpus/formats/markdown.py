@@ -22,7 +22,7 @@ _CREDIT = re.compile(r"[*+-] +\w[\w ]{0,30}:.*")
 _TAG = re.compile(r"</?([a-zA-Z][a-zA-Z0-9]*)[\s/>]")
 _FOOTNOTE_MARK = re.compile(r"\[\^[\w-]{1,30}\](?::[ \t]*)?")
 _BLOCK_TAGS = "p div li tr td th br h1 h2 h3 h4 h5 h6 summary blockquote figcaption"
-_DEEPEST = 100
+_DEEPEST = 30
 
 
 def read(file: InputFile, options: ReadOptions) -> Iterator[pa.Table]:
@@ -38,10 +38,10 @@ def read(file: InputFile, options: ReadOptions) -> Iterator[pa.Table]:
     if any(token.level >= _DEEPEST - 1 for token in tokens):
         raise file.error(f"lists or quotations are nested {_DEEPEST} deep, which is the limit.")
     paragraphs = [found for token in tokens for found in map(str.strip, _texts(token)) if found]
-    heading = paragraphs[0] if paragraphs and tokens[0].type == "heading_open" else None
+    heading = _texts(tokens[1])[0] if tokens and tokens[0].type == "heading_open" else None
     yield with_columns(
         documents(paragraphs, file, options.unit),
-        title=fields.get("title", heading),
+        title=fields.get("title") or heading or None,
         license=fields.get("license") or fields.get("licence"),
         lang=languages.find(fields.get("lang") or fields.get("language") or ""),
         credits=credits or None,

@@ -81,7 +81,7 @@ def package(file: InputFile) -> Iterator[Package]:
 
 def attribute(element: Element, name: str) -> str | None:
     """An attribute in any namespace: Office has two sets of them, transitional and strict."""
-    return next((str(v) for key, v in element.items() if key.rpartition("}")[2] == name), None)
+    return next((str(v) for key, v in element.items() if str(key).rpartition("}")[2] == name), None)
 
 
 def _damaged(file: InputFile, cause: str) -> Exception:

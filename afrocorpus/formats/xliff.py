@@ -26,7 +26,7 @@ def read(file: InputFile, options: ReadOptions) -> Iterator[pa.Table]:
 def _pairs(file: InputFile, options: ReadOptions) -> Iterator[rows.Row]:
     for unit in elements(file, ("trans-unit", "unit")):
         stated = {
-            name: value
+            name: str(value)
             for node in reversed([unit, *unit.iterancestors()])
             for name, value in node.items()
         }

@@ -38,11 +38,12 @@ EDITED = f"""
 @pytest.fixture
 def document(cli, zipped):
     def write(body, notes="", doctype=""):
+        body, notes = f"<w:body>{body}</w:body>", f"<w:footnote>{notes}</w:footnote>"
         parts = {
             "_rels/.rels": LINKS.format("/word/document2.xml", "officeDocument"),
-            "word/document2.xml": f"{doctype}<w:document {NAMES}><w:body>{body}</w:body></w:document>",
+            "word/document2.xml": f"{doctype}<w:document {NAMES}>{body}</w:document>",
             "word/_rels/document2.xml.rels": LINKS.format("footnotes.xml", "footnotes"),
-            "word/footnotes.xml": f"<w:footnotes {NAMES}><w:footnote>{notes}</w:footnote></w:footnotes>",
+            "word/footnotes.xml": f"<w:footnotes {NAMES}>{notes}</w:footnotes>",
         }
         return cli.write("a.docx", zipped(parts))
 

@@ -36,6 +36,7 @@ IOS = """\
 [12/03/2024, 14:05:09] Familia Yetu: \u200eMessages and calls are end-to-end encrypted.
 [12/03/2024, 14:05:10] ~\u202fWanjiku: Familia ni muhimu @\u2068Zawadi Mutiso\u2069
 \u200e[12/03/2024, 14:05:11] Kamau: \u200eimage omitted
+\u200e[12/03/2024, 14:05:11] Kamau: Tazama \u200e<attached: 00000012-PHOTO-2024-03-12.jpg>
 \u200e[12/03/2024, 14:05:12] Kamau: Zawadi CV.pdf • \u200e2 pages \u200edocument omitted
 [12/03/2024, 14:05:13] \u202a+254\xa0712\xa0345678\u202c: Kamau na Zawadi \u200e<Ujumbe umehaririwa>
 """
@@ -52,7 +53,7 @@ def test_each_layout_gives_the_same_messages(cli, stamp):
 def test_ios_notices_are_rejected_and_a_groups_name_is_no_persons(cli):
     summary = cli.ok("convert", cli.write("_chat.txt", "Our group\n" + IOS), "-o", "o.jsonl")
     texts = [record["text"] for record in cli.records("o.jsonl")]
-    assert texts == ["Familia ni muhimu @[NAME]", "[NAME] na [NAME]"]
+    assert texts == ["Familia ni muhimu @[NAME]", "Tazama", "[NAME] na [NAME]"]
     assert summary["rejected"] == {"no_sender": 1, "system_message": 1, "attachment": 2}
 
 

@@ -58,7 +58,7 @@ class _Run:
         return max(int(api.FPDFText_GetCharIndexFromTextIndex(self.glyphs, unit)), 0)
 
     def _box(self, at: int, loose: bool = True) -> tuple[float, ...]:
-        return self.glyphs.get_charbox(self._index(at), loose)  # type: ignore[no-any-return]
+        return self.glyphs.get_charbox(self._index(at), loose)
 
     def _is_guessed(self, at: int) -> bool:
         """PDFium adds a space wherever it sees a gap."""

@@ -83,7 +83,8 @@ def paragraphs(pages: list[list[Line]]) -> list[str]:
 
 
 def _ends_paragraph(line: Line, following: Line, near: list[Line]) -> bool:
-    if following.text[0].islower() or abs(following.baseline - line.baseline) < line.size / 2:
+    same_row = abs(following.baseline - line.baseline) < line.size / 2
+    if following.text[0].islower() or (same_row and following.left > line.left):
         return False
     if not 0.75 < following.size / line.size < 1.33:
         return True

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pypdfium2 as pdfium
 import pypdfium2.raw as api
 
+from afrocorpus import progress
 from afrocorpus.corpus.records import with_columns
 from afrocorpus.errors import InputError
 from afrocorpus.formats.files import MOST_RECORD_BYTES, InputFile, ReadOptions
@@ -31,6 +32,8 @@ def read(file: InputFile, options: ReadOptions) -> Iterator[pa.Table]:
             if error.err_code == api.FPDF_ERR_PASSWORD:
                 raise file.error("it has a password. Save a copy that has none.") from None
             raise file.error("this is not a whole PDF file. Copy or download it again.") from None
+    if file.on_read and file.path and not file.compression:
+        file.on_read(file.size)
     yield from tables
 
 
@@ -45,9 +48,9 @@ def _records(document: Any, file: InputFile, options: ReadOptions) -> Iterator[p
     # A scanner's stamp goes as a footer does, and leaves the page with no text.
     body = layout.without_furniture([lines or [] for lines in pages])
     model, unread = None, []
-    for number, lines in enumerate(body):
+    for number in _counted([number for number, lines in enumerate(body) if not lines]):
         with closing(document[number]) as page:
-            if lines or not (garbled[number] or _has_drawing(page)):
+            if not (garbled[number] or _has_drawing(page)):
                 continue
             try:
                 wanted = tesseract.model_for(options.lang)
@@ -65,6 +68,14 @@ def _records(document: Any, file: InputFile, options: ReadOptions) -> Iterator[p
         text = layout.paragraphs(layout.without_furniture(body) if model else body)
         yield with_columns(documents(text, file, options.unit), **{"ocr": model} if model else {})
     yield from unread
+
+
+def _counted(numbers: list[int]) -> Iterator[int]:
+    if numbers:
+        with progress.bar("reading scans", len(numbers), "pages") as bar:
+            for number in numbers:
+                yield number
+                bar.update(1)
 
 
 def _has_drawing(page: Any) -> bool:

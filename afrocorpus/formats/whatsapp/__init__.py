@@ -41,7 +41,8 @@ def export_folders(chats: Sequence[InputFile]) -> set[PurePath]:
 
 def read(files: list[InputFile], options: ReadOptions) -> Iterator[pa.Table]:
     # A person may be named before they first write, or in another chat.
-    people, titles = set(), set()
+    people: set[str] = set()
+    titles: set[str] = set()
     for file in files:
         sent = (message for message in messages(replace(file, on_read=None)) if message.sender)
         for number, message in enumerate(sent):

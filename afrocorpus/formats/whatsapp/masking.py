@@ -19,8 +19,8 @@ _WORD = regex.compile(r"\[(?:NAME|PHONE)\]|[\p{L}\p{M}]+(?:['’][\p{L}\p{M}]+)*
 _JOINT = regex.compile(r"(['’])|(?<=\p{Ll}\p{M}{0,3})(?=\p{Lu})")
 _DECORATION = regex.compile(r"[\p{M}'’ʼ]")
 # What Nguni and Ethiopic spelling attach to a name.
-_PREFIXES = ("u", "o", "no", "ku", "ka", "ko", "kwa", "ngu", "ngo", "bo", "wu")
-_PREFIXES += (*"ለየበከንብ", "ስለ", "እነ", "እንደ", "ወደ", "ናይ")
+_NGUNI = ("u", "o", "no", "ku", "ka", "ko", "kwa", "ngu", "ngo", "bo", "wu")
+_PREFIXES = (*_NGUNI, *"ለየበከንብ", "ስለ", "እነ", "እንደ", "ወደ", "ናይ")
 _SUFFIXES = ("", "s", *"ንምናስዬ", "ንም", "ኮ")
 _NUMBER = r"[+@(]{0,2}\d(?:[ \xa0().\-‑]{0,2}\d){6,}"
 _DATE = re.compile(r"\d\d?[.-]\d\d?[.-](?:19|20)\d\d(?!\d)")
@@ -103,11 +103,11 @@ class Mask:
         key = _key(word)
         if key in self._words or (key in self._capitalised and word[0].isupper()):
             return NAME
-        for prefix in ("", *_PREFIXES):
-            for suffix in _SUFFIXES if key.startswith(prefix) else ():
+        for prefix in filter(key.startswith, ("", *_PREFIXES)):
+            for suffix in filter(key.endswith, _SUFFIXES):
                 stem = key[len(prefix) : len(key) - len(suffix)]
                 least = 4 if stem.isascii() else 3
-                if key.endswith(suffix) and len(stem) >= least and stem in self._words:
+                if len(stem) >= least and stem in self._words:
                     return word[: len(prefix)] + NAME + word[len(word) - len(suffix) :]
         return word
 

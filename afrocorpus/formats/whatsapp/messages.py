@@ -7,7 +7,7 @@ from typing import NamedTuple
 from afrocorpus.formats.files import MOST_RECORD_BYTES, InputFile
 
 _MARKS = "\ufeff\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
-_WITHOUT_MARKS = str.maketrans("", "", _MARKS)
+_MARK = re.compile(f"[{_MARKS}]")
 _SEPARATOR = f"[{_MARKS}]?[./-] ?"
 _DATE = rf"\d{{1,4}}{_SEPARATOR}(?:\d{{1,2}}|[^\W\d]{{3,4}})(?:{_SEPARATOR}\d{{1,4}})?\.?"
 # The words for AM and PM are in the phone's language, before the time or after it.
@@ -27,10 +27,8 @@ _ATTACHED = re.compile(
     r"|docx?|xlsx?|pptx?|txt|csv|zip|apk) \([^()\n]+\)|[^:\n]{1,20}: https://maps\.google\.com\S+"
     r")(?:\n|\Z)"
 )
-# <This message was edited> in any language; and on iOS, whatever a mark opens.
-_AFTERWORD = re.compile(
-    r"\s?\u200e?<[^<>\s\d]+(?: [^<>\s\d]+){1,6}>\Z|\s\u200e[^\u200e\n]{1,200}\Z"
-)
+# <This message was edited>, in any language.
+_AFTERWORD = re.compile(r" \u200e?<[^<>\s\d]+(?: [^<>\s\d]+){1,6}>\Z")
 # Android does not mark these. They are English, French, Portuguese and Afrikaans.
 _NOTICE = re.compile(
     r"(?i)(?:this message was deleted|you deleted this message|missed (?:voice|video) call|null"
@@ -48,7 +46,8 @@ class Message(NamedTuple):
 
 
 def messages(file: InputFile) -> Iterator[Message]:
-    header, first, lines, size = None, 1, [], 0
+    lines: list[str] = []
+    header, first, size = None, 1, 0
     for number, line in file.lines():
         found = HEADER.match(line)
         # Pasted from another chat, a message has a sender too. Without one it is plain text.
@@ -74,11 +73,13 @@ def _message(header: re.Match[str] | None, line: int, lines: list[str]) -> Messa
     if _NOTICE.fullmatch(without_marks(text)):
         return Message(line, sender, "", "system_message")
     caption = _AFTERWORD.sub("", _ATTACHED.sub("", text.lstrip(_MARKS)))
+    if header["bracket"] and header["marks"]:  # on iOS, a mark ends an attachment's caption
+        caption = caption.partition(" \u200e")[0]
     # An iOS document's "caption" is its file name, and its count of pages.
-    if not caption.strip() or (header["marks"] and re.search(r"\.\w{3,4}(?: • |\Z)", caption)):
+    if not caption.strip() or (header["marks"] and re.search(r"\.\w{3,4}(?: •|\Z)", caption)):
         return Message(line, sender, "", "attachment")
     return Message(line, sender, caption.strip(), None)
 
 
 def without_marks(text: str) -> str:
-    return text.translate(_WITHOUT_MARKS)
+    return _MARK.sub("", text)
