@@ -14,6 +14,7 @@ from afrocorpus.crawling.session import Limits, Session, opened
 from afrocorpus.crawling.sources import parse_sources
 from afrocorpus.errors import InputError
 from afrocorpus.formats.files import ReadOptions
+from afrocorpus.progress import notice
 
 # What was fetched stays valid whatever these are.
 _MAY_CHANGE = (
@@ -72,6 +73,8 @@ def crawl(
             job.summary.notes.append(doubt)
         if not job.summary.read and not offline:
             raise InputError(" ".join(["No text has arrived.", *job.summary.notes]))
+        for note in () if job.summary.written else job.summary.notes:
+            notice(note)  # no summary follows, and these may say why nothing was kept
     return job.summary
 
 

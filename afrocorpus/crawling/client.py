@@ -124,8 +124,9 @@ class _Connection(connection.HTTPConnection):
 class _SecureConnection(_Connection, connection.HTTPSConnection):
     def connect(self) -> None:
         meter = _exchange.get().meter
-        meter.add(meter.allowance(_HANDSHAKE_BYTES, at_least=_HANDSHAKE_BYTES))
+        meter.allowance(_HANDSHAKE_BYTES, at_least=_HANDSHAKE_BYTES)
         super().connect()
+        meter.add(_HANDSHAKE_BYTES)
 
 
 class _Pool(urllib3.HTTPConnectionPool):

@@ -25,6 +25,7 @@ _MOST_SITEMAP_DEPTH = 4
 # For one part of a site, more sitemaps than this cost more than following its links.
 _MOST_SHARED_SITEMAPS = 20
 _MOST_FOREIGN_ENTRIES = 100
+_PAGINATION = re.compile(r"(?:page/\d+/?)?(?:index\.\w+)?(?:\?.*)?")
 _FEED_TYPE = re.compile(r"rss|atom")
 
 
@@ -66,6 +67,10 @@ class Discovery:
         links = [link for link in page.links if self._in_scope(link) and may_be_page(link)]
         if address.role is Role.START:
             self._explore(address.url, page, links)
+        if page.kind == "no_article" and self._lists_outward(address.url):
+            for link in filter(may_be_page, page.links):
+                if site_of(link) == site_of(address.url) and not self._in_scope(link):
+                    self.frontier.add(Address(link, Role.LINKED, facts={"alone": True}))
         trapped = trapped_links(self.frontier, address.url, page.text, links)
         for link in links:
             if not self.frontier.knows(link):
@@ -94,7 +99,12 @@ class Discovery:
     def _explore(self, url: str, page: Page, links: list[str]) -> None:
         folder = self._widest_folder(url)
         is_alone = all(link.rstrip("/") == url.rstrip("/") for link in links)
-        if folder != "/" and any(not self._in_scope(link) for link in page.links):
+        inner = [
+            link for link in links if not _PAGINATION.fullmatch(target_of(link)[len(folder) :])
+        ]
+        if folder != "/" and page.kind == "no_article" and not inner:
+            self.frontier.note("outward", site_of(url) + folder)
+        elif folder != "/" and any(not self._in_scope(link) for link in page.links):
             self.frontier.note("part_of_site", origin_of(url) + folder)
         if is_alone and page.kind == "article" and not url.endswith(origin_of(url) + "/"):
             return
@@ -109,6 +119,10 @@ class Discovery:
         for feed in feeds:
             if feed and self._in_scope(feed) and feed.rstrip("/") != url.rstrip("/"):
                 self.frontier.add(Address(feed, Role.LISTING, facts={"guess": True}))
+
+    def _lists_outward(self, url: str) -> bool:
+        """Whether this is in a typed section, such as a category, whose articles lie elsewhere."""
+        return bool(self.frontier.noted("outward", site_of(url) + self._widest_folder(url)))
 
     def _widest_folder(self, url: str) -> str:
         folders = self._folders.get(site_of(url), [])

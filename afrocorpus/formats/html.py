@@ -87,7 +87,7 @@ def article_of(page: Metadata) -> Article:
         styles=[_style(block) for block in body.blocks],
         title=title,
         date=date,
-        url=page.url or canonical,
+        url=page.url,
         canonical=canonical,
         license=licence,
         category=category,

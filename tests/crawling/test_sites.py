@@ -203,3 +203,10 @@ def test_a_page_to_which_missing_ones_redirect_is_no_article(serve, pages, crawl
     site.missing = lambda handler: handler.reply(status=302, Location="/pole")
     crawled = crawl(site.url)
     assert (list(crawled.by_path()), crawled.reasons["/pole"]) == (["/habari/0"], "soft_404")
+
+
+def test_a_category_page_gives_the_articles_that_it_lists(serve, pages, crawl):
+    site = serve({f"/{name}": pages.article(name, ["/c"]) for name in "abc"})
+    site.routes["/michezo/"] = pages.index(["/a", "/michezo/page/2/"])
+    site.routes["/michezo/page/2/"] = pages.index(["/b"])
+    assert list(crawl(f"{site.url}/michezo/").by_path()) == ["/a", "/b"]

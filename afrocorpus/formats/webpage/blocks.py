@@ -122,6 +122,10 @@ def _judge(box: Box, element: Element) -> None:
 
 def cut_blocks(root: Element) -> tuple[list[Block], list[Box]]:
     """The page's text and its boxes, outermost first. Takes scripts and controls out of `root`."""
+    for menu in list(root.iter("nav")):
+        # Most of a page's elements are its menus. One left unclosed holds the article too.
+        if next(menu.iter("p", "h1", "article", "main", "br"), None) is None:
+            menu.clear(keep_tail=True)
     etree.strip_elements(root, *_NO_TEXT, with_tail=False)
     blocks: list[Block] = []
     boxes: list[Box] = []

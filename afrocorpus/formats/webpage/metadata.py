@@ -7,7 +7,6 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
-from functools import lru_cache
 from typing import Any
 from urllib.parse import urldefrag, urljoin, urlsplit
 
@@ -30,6 +29,10 @@ _LANGUAGE_SEGMENT = re.compile(r"(?<=/)[a-z]{2,3}(?:[-_][A-Za-z]{2,4})?(?:/|$)")
 _LANGUAGE_PARAMETER = re.compile(r"(?:^|&)(?:lang|language|locale|hl)=[\w-]*")
 _SWITCHER = re.compile(r"(?<![a-z])(?:lang|wpml|translations?(?![a-z]))", re.IGNORECASE)
 _SWITCHER_ITEM = re.compile(r"translation-lang|wpml-ls-item|lang(?:uage)?[-_](?:item|link|switch)")
+_WITH_HREFLANG: Any = etree.XPath("descendant::a[@hreflang]")
+_LANGUAGE_CLASSES: Any = etree.XPath(
+    "descendant::*/@class[contains(., 'lang') or contains(., 'wpml')]"
+)
 _MASTHEAD = re.compile(r"logo|brand|site-|masthead|^nav", re.IGNORECASE)
 _REFRESH = re.compile(r"url\s*=\s*['\"]?([^'\"]+)", re.IGNORECASE)
 _CAPTION = re.compile(r"figure|caption|photo|image", re.IGNORECASE)
@@ -41,7 +44,6 @@ class Metadata:
 
     def __init__(self, root: Element, url: str | None) -> None:
         self.root = root
-        self.url = url
         self.base = url or ""
         self.names: dict[str, str] = {}
         self.relations: list[tuple[list[str], Element]] = []
@@ -53,6 +55,9 @@ class Metadata:
         wanted = ("a", "meta", "link", "script", "option", "h1", "time", "title", "base")
         for element in root.iter(*wanted, "frame", "area"):
             self._note(element, element.tag)
+        # A saved page has no address but the one that it states.
+        self.url = url or self.canonical()
+        self.base = self.base or self.url or ""
 
     def _note(self, element: Element, tag: str) -> None:
         get = element.get
@@ -169,13 +174,18 @@ class Metadata:
         """Pages offered as this one in another language: `hreflang`, and language switchers."""
         offered = [e.get("href") for e in self.related("alternate") if _names_language(e)]
         own = _without_language(self.url) if self.url else None
-        last = own[0].rpartition("/")[2] if own else ""
-        for href, element in self.anchors:
-            if _names_language(element) or (element.tag == "a" and _is_in_switcher(element)):
-                offered.append(href)
-            elif own and last and last in href and (target := self.absolute(href)):
+        name = own[0].rpartition("/")[2] if own else ""
+        endings = (f"/{name}", f"/{name}/", f"/{name}/index.html")
+        marked = [link for link in _WITH_HREFLANG(self.root) if _names_language(link)]
+        for classes in _LANGUAGE_CLASSES(self.root):
+            if _SWITCHER_ITEM.search(classes):
+                item = classes.getparent()
+                marked += [item] if item.tag == "a" else item.findall("a")
+        offered += filter(None, (link.get("href") for link in marked))
+        for href, element in self.anchors if name else ():
+            if name in href and (href.endswith(endings) or "?" in href):
                 switches = element.tag == "option" or _within(element, _SWITCHER, levels=4)
-                if switches and _without_language(target) == own:
+                if switches and _without_language(self.absolute(href) or "") == own:
                     offered.append(href)
         selves = {url.rstrip("/") for url in (self.url, self.canonical()) if url}
         urls = [url for url in map(self.absolute, offered) if url and url.rstrip("/") not in selves]
@@ -226,16 +236,6 @@ def _names_language(element: Element) -> bool:
     return element.get("hreflang", "x-default") != "x-default" and (
         "xml" not in element.get("type", "")
     )
-
-
-def _is_in_switcher(link: Element) -> bool:
-    parent = link.getparent()
-    return _names_switcher(link.get("class")) or _names_switcher(parent.get("class"))
-
-
-@lru_cache(maxsize=20_000)
-def _names_switcher(classes: str | None) -> bool:
-    return bool(classes and _SWITCHER_ITEM.search(classes))
 
 
 def _within(element: Element, names: re.Pattern[str], levels: int) -> bool:
