@@ -17,6 +17,7 @@ COMMANDS = {
     "clean": "Repair text and filter records.",
     "dedupe": "Remove duplicate records.",
     "split": "Divide records into train, dev and test, with no leak between them.",
+    "mix": "Repeat, sample and shuffle sources into one training set.",
     "tokenizer": "Train a tokenizer that loses no text.",
     "build-instruct": "Turn pairs and labelled data into instructions, with native prompts.",
     "templates": "Write a language's prompt templates as a sheet to edit.",

@@ -1,7 +1,6 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,7 +8,6 @@ import numpy as np
 import pyarrow as pa
 
 from afrocorpus.commands.declaration import Help, Inputs, Job, Output, Summary, command
-from afrocorpus.corpus.batch import Batch
 from afrocorpus.corpus.batch import Batch
 from afrocorpus.corpus.records import split_ranks
 from afrocorpus.engine import map_ordered, prefetched
@@ -25,7 +23,6 @@ from afrocorpus.tokenization.texts import prompts as whole_prompts
 if TYPE_CHECKING:
     from afrocorpus.duplicates.crossing import Settled
 
-_ORIGIN = "origin of prompts: "
 _PROMPTS = Help("One prompt in the data's language, one in English, or several native at random.")
 _CAP = Help("The most in train of each task and language: N, TASK=N or TASK:LANG=N.", "N")
 _LAYOUT = Help("Also write chat `messages`, or `prompt` and `completion`.")

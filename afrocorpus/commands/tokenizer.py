@@ -1,16 +1,20 @@
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from afrocorpus.commands.declaration import Help, Inputs, Job, Summary, command
-from afrocorpus.commands.modelling import counted
+from afrocorpus.commands.modelling import Tables, counted
 from afrocorpus.languages import UNDETERMINED
 from afrocorpus.tokenization.bpe import SMALLEST_VOCABULARY, suitable_vocabulary, train_bpe
+from afrocorpus.tokenization.counting import own_counter, token_counter
 from afrocorpus.tokenization.export import save_tokenizer
 from afrocorpus.tokenization.sampling import balanced_sample, language_sizes
+from afrocorpus.tokenization.unigram import train_unigram
 
 _VOCAB_SIZE = Help(
     "The most pieces; left out, a number that suits the text.", "N", SMALLEST_VOCABULARY, 1_000_000
 )
+_COMPARE = Help("Also count another tokenizer's tokens: a folder or a model's name.", "MODEL")
 
 
 @command
@@ -20,6 +24,8 @@ def tokenizer(
     output: Annotated[Path, Help("A folder for the tokenizer.", "DIR")],
     *,
     vocab_size: Annotated[int | None, _VOCAB_SIZE] = None,
+    algorithm: Annotated[Literal["bpe", "unigram"], Help("How pieces are chosen.")] = "bpe",
+    compare: Annotated[Sequence[str], _COMPARE] = (),
 ) -> Summary:
     """Train a tokenizer that loses no text, on a language-balanced sample of train.
 
@@ -27,16 +33,21 @@ def tokenizer(
     """
     from afrocorpus.tokenization.fertility import tokens_per_word
 
-    records, summary = job.for_learning(job.read(inputs)), job.summary
+    records, summary = job.read(inputs), job.summary
+    others = {name: token_counter(name, job.workers) for name in compare}
     with job.staging(output, "tokenizer") as staging:
-        corpus = counted(records, summary)
+        corpus = counted(job.for_learning(records), summary)
         sizes = language_sizes(corpus)
         sample = balanced_sample(corpus, sizes, job.seed)
-        trained = train_bpe(sample, vocab_size or suitable_vocabulary(sample.size), job.workers)
+        size = vocab_size or suitable_vocabulary(sample.size)
+        if algorithm == "bpe":
+            trained = train_bpe(sample, size, job.workers)
+        else:
+            trained = train_unigram(sample, size)
         save_tokenizer(trained, staging.folder)
-        summary.tables["Tokens per word"] = tokens_per_word(
-            trained, corpus, job.languages, job.workers
-        )
+        counters = {"tokens_per_word": own_counter(trained, job.workers)} | others
+        rows = tokens_per_word(counters, Tables(records), job.languages)
+        summary.tables["Tokens per word"] = rows
     if UNDETERMINED in sizes and len(inputs) > 1:
         summary.notes.append(
             "Text that states no language counted as one language. To balance the inputs, give "

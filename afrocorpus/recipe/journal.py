@@ -12,6 +12,7 @@ from afrocorpus import __version__
 from afrocorpus.commands.job import INCIDENTAL
 from afrocorpus.corpus.manifest import checksum, read_manifest
 from afrocorpus.errors import InputError
+from afrocorpus.mixing.repeats import without_repeats
 from afrocorpus.recipe.plan import Step
 
 FILE_NAME = "recipe-state.json"
@@ -78,10 +79,17 @@ def fingerprint(step: Step, stand_ins: dict[str, str]) -> str:
                 parameter.type in (Any, Path) or parameter.positional or parameter.key == "from"
             )
             described[parameter.key] = [
-                stand_ins.get(str(item)) or (may_be_path and _digest(_matching(str(item)))) or item
+                stand_ins.get(str(item)) or (may_be_path and _content(str(item))) or item
                 for item in items
             ]
     return hashlib.sha256(json.dumps(described, default=str).encode()).hexdigest()
+
+
+def _content(given: str) -> str:
+    """The digest of what a path or glob names, with the repeats of a mix's `news=3`."""
+    path, repeats = (given, "") if _matching(given) else without_repeats(given)
+    digest = _digest(_matching(path))
+    return digest and digest + repeats
 
 
 def _matching(pattern: str) -> list[Path]:

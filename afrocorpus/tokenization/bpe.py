@@ -19,7 +19,7 @@ LARGEST_DEFAULT_VOCABULARY = 32_000
 
 # No piece spans this. SentencePiece's own rule, by script, would cut at apostrophes and at the
 # private-use letters of Ethiopic Dawro.
-_BOUNDARY = "\x1f"
+BOUNDARY = "\x1f"
 _LETTERS = r"[\pL\pM\p{Co}'’]+"
 _UNLEARNABLE = rf"[\x00-\x1f{SPACE_MARK}\x{{2585}}]"
 
@@ -32,11 +32,23 @@ def suitable_vocabulary(text_bytes: int) -> int:
 
 def train_bpe(sample: Sample, vocab_size: int, threads: int = 1) -> Tokenizer:
     """At most `vocab_size` pieces: fewer if the sample runs out of pairs to merge."""
+    words, counts = weighted_words(sample, vocab_size)
+    return Tokenizer(sentencepiece_model(words, counts, "bpe", vocab_size, threads))
+
+
+def weighted_words(sample: Sample, vocab_size: int) -> tuple[pa.ChunkedArray, np.ndarray]:
+    """The sample's words, with a boundary wherever a piece must end, and their counts."""
     counts = np.rint(sample.words["count"].to_numpy()).astype(np.int64)
-    words = pc.replace_substring_regex(sample.words["word"], _UNLEARNABLE, _BOUNDARY)
+    words = pc.replace_substring_regex(sample.words["word"], _UNLEARNABLE, BOUNDARY)
     words = _without_rare_characters(words, counts, (vocab_size - FIRST_PIECE) * 2 // 3)
-    words = pc.replace_substring_regex(words, rf"{_LETTERS}|\pN", rf"{_BOUNDARY}\0{_BOUNDARY}")
-    words = pc.utf8_trim(words, _BOUNDARY)
+    words = pc.replace_substring_regex(words, rf"{_LETTERS}|\pN", rf"{BOUNDARY}\0{BOUNDARY}")
+    return words, counts
+
+
+def sentencepiece_model(
+    words: pa.ChunkedArray, counts: np.ndarray, algorithm: str, vocab_size: int, threads: int
+) -> bytes:
+    words = pc.utf8_trim(words, BOUNDARY)
     lines = pc.binary_join_element_wise(words, pa.array(counts).cast(pa.string()), "\t")
     lines = lines.filter(pc.not_equal(words, ""))
     if len(lines) == 0:
@@ -46,7 +58,7 @@ def train_bpe(sample: Sample, vocab_size: int, threads: int = 1) -> Tokenizer:
         sentence_iterator=iter(lines.to_pylist()),
         model_writer=model,
         input_format="tsv",
-        model_type="bpe",
+        model_type=algorithm,
         vocab_size=vocab_size,
         hard_vocab_limit=False,
         normalization_rule_name="identity",
@@ -55,7 +67,7 @@ def train_bpe(sample: Sample, vocab_size: int, threads: int = 1) -> Tokenizer:
         character_coverage=1.0,
         split_by_unicode_script=False,
         split_by_number=False,
-        pretokenization_delimiter=_BOUNDARY,
+        pretokenization_delimiter=BOUNDARY,
         unk_id=ids.UNKNOWN,
         bos_id=ids.BEGIN,
         eos_id=ids.END,
@@ -64,7 +76,7 @@ def train_bpe(sample: Sample, vocab_size: int, threads: int = 1) -> Tokenizer:
         num_threads=threads,
         minloglevel=2,
     )
-    return Tokenizer(model.getvalue())
+    return model.getvalue()
 
 
 def _without_rare_characters(
@@ -78,4 +90,4 @@ def _without_rare_characters(
     if len(rare) == 0:
         return words
     pattern = "".join(rf"\x{{{code:x}}}" for code in rare)
-    return pc.replace_substring_regex(words, f"[{pattern}]", _BOUNDARY)
+    return pc.replace_substring_regex(words, f"[{pattern}]", BOUNDARY)

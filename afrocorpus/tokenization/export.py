@@ -18,6 +18,14 @@ from afrocorpus.tokenization.tokenizer import (
     Tokenizer,
 )
 
+# The library's unigram would match the special tokens and the bytes where a text spells them.
+_CUT_AT_BRACKETS = {
+    "type": "Split",
+    "pattern": {"String": "<"},
+    "behavior": "Isolated",
+    "invert": False,
+}
+
 
 def save_tokenizer(tokenizer: Tokenizer, folder: Path, chat_template: str | None = None) -> None:
     config = {
@@ -43,6 +51,8 @@ def _definition(tokenizer: Tokenizer) -> dict[str, Any]:
     """The same tokenizer in the format of the `tokenizers` library, which need not be installed."""
     # With real spaces in the pieces, a space mark in the text falls back to bytes and survives.
     pieces = [piece.replace(SPACE_MARK, " ") for piece in tokenizer.pieces()]
+    scores = tokenizer.scores()
+    is_bpe = all(score == -place for place, score in enumerate(scores[FIRST_PIECE:]))
     flags = dict.fromkeys(("single_word", "lstrip", "rstrip", "normalized"), False)
     return {
         "version": "1.0",
@@ -51,7 +61,7 @@ def _definition(tokenizer: Tokenizer) -> dict[str, Any]:
             for number, token in enumerate(SPECIAL_TOKENS)
         ],
         "normalizer": {"type": "Prepend", "prepend": " "},
-        "pre_tokenizer": None,
+        "pre_tokenizer": None if is_bpe else _CUT_AT_BRACKETS,
         "post_processor": _begin_each_text(),
         "decoder": {
             "type": "Sequence",
@@ -61,14 +71,21 @@ def _definition(tokenizer: Tokenizer) -> dict[str, Any]:
                 {"type": "Strip", "content": " ", "start": 1, "stop": 0},
             ],
         },
-        "model": {
-            "type": "BPE",
-            "unk_token": SPECIAL_TOKENS[UNKNOWN],
-            "byte_fallback": True,
-            "vocab": {piece: number for number, piece in enumerate(pieces)},
-            "merges": _merges(pieces[FIRST_PIECE:]),
-        },
+        "model": {"byte_fallback": True} | (_bpe(pieces) if is_bpe else _unigram(pieces, scores)),
     }
+
+
+def _bpe(pieces: list[str]) -> dict[str, Any]:
+    return {
+        "type": "BPE",
+        "unk_token": SPECIAL_TOKENS[UNKNOWN],
+        "vocab": {piece: number for number, piece in enumerate(pieces)},
+        "merges": _merges(pieces[FIRST_PIECE:]),
+    }
+
+
+def _unigram(pieces: list[str], scores: list[float]) -> dict[str, Any]:
+    return {"type": "Unigram", "unk_id": UNKNOWN, "vocab": list(zip(pieces, scores, strict=True))}
 
 
 def _merges(pieces: list[str]) -> list[tuple[str, str]]:

@@ -46,6 +46,10 @@ class Tokenizer:
     def pieces(self) -> list[str]:
         return self._processor.id_to_piece(list(range(len(self))))
 
+    def scores(self) -> list[float]:
+        """Each piece's log probability, or for BPE minus its place in the order of merging."""
+        return self._processor.get_score(list(range(len(self))))
+
     def encode(self, texts: Sequence[str], threads: int = 1) -> list[list[int]]:
         """The ids of each text. Text that spells a special token stays text."""
         encoded = self._processor.encode(list(texts), num_threads=threads)

@@ -34,18 +34,24 @@ def assert_lossless_and_alike(folder, texts):
     assert theirs.batch_decode(theirs(texts)["input_ids"], skip_special_tokens=True) == texts
 
 
-def test_any_text_comes_back_unchanged_and_transformers_gives_the_same_ids(cli):
-    cli.ok("tokenizer", cli.write("in.txt", "\n".join(LINES * 3)), "-o", "tok", "--vocab-size", 500)
+@pytest.mark.parametrize("algorithm", ["bpe", "unigram"])
+def test_any_text_comes_back_unchanged_and_transformers_gives_the_same_ids(cli, algorithm):
+    cli.write("in.txt", "\n".join(LINES * 3))
+    cli.ok("tokenizer", "in.txt", "-o", "tok", "--vocab-size", 500, "--algorithm", algorithm)
+    definition = json.loads(Path("tok/tokenizer.json").read_bytes())
+    assert definition["model"]["type"].lower() == algorithm
     parts = [*AWKWARD, *" ".join(LINES).split(), *"".join(LINES), *"    "]
     chance = random.Random(0)
     mixtures = ["".join(chance.choices(parts, k=chance.randrange(30))) for _ in range(500)]
     assert_lossless_and_alike("tok", LINES + AWKWARD + mixtures)
 
 
-def test_news_and_ethiopic_bibles_come_back_unchanged(cli, data):
+@pytest.mark.parametrize("algorithm", ["bpe", "unigram"])
+def test_news_and_ethiopic_bibles_come_back_unchanged(cli, data, algorithm):
     news, bibles = data / "parallel/ntrex", data / "bible/ebible"
     paths = [news / f"newstest2019-ref.{lang}.txt" for lang in ("amh", "yor", "zul")]
-    assert "counted as one language" in cli.ok("tokenizer", *paths, "-o", "tok")["notes"][0]
+    summary = cli.ok("tokenizer", *paths, "-o", "tok", "--algorithm", algorithm)
+    assert "counted as one language" in summary["notes"][0]
     texts = []
     for path in news.glob("newstest*"):
         texts += path.read_bytes().decode().split("\n")[::20]
@@ -72,9 +78,26 @@ def test_a_small_corpus_gets_a_smaller_vocabulary(cli):
         f"The tokenizer has {size} pieces: the text is too small to give 61,788."
     ]
     assert summary["tables"]["Tokens per word"] == [
-        {"lang": "swa", "words": 2, "tokens_per_word": 1.0},
-        {"lang": "zul", "words": 1, "tokens_per_word": 2.0},
+        {"lang": "swa", "split": "train", "words": 2, "tokens_per_word": 1.0},
+        {"lang": "zul", "split": "train", "words": 1, "tokens_per_word": 2.0},
     ]
+
+
+def test_other_tokenizers_are_compared_on_dev(cli):
+    tokenizers = pytest.importorskip("tokenizers")
+    by_letter = tokenizers.Tokenizer(tokenizers.models.BPE({"?": 0}, [], unk_token="?"))
+    by_letter.enable_truncation(2)
+    cli.write("letters/tokenizer.json", by_letter.to_str())
+    cli.ok("tokenizer", cli.write("other.txt", "baba"), "-o", "other")
+    splits = {"train": "mama", "dev": "mama mama", "test": "x"}
+    cli.write("in.jsonl", [{"text": text, "split": split} for split, text in splits.items()])
+    compared = ("--compare", "letters", "--compare", "other", "--lang", "swa")
+    [row] = cli.ok("tokenizer", "in.jsonl", "-o", "tok", *compared)["tables"]["Tokens per word"]
+    counts = {"tokens_per_word": 1.0, "letters": 4.5, "other": 5.0}
+    assert row == {"lang": "swa", "split": "dev", "words": 2} | counts
+    Path("empty").mkdir()
+    message = cli.refused("tokenizer", "in.jsonl", "-o", "new", "--compare", "empty")
+    assert "empty has no usable tokenizer.json" in message
 
 
 def test_an_alphabet_larger_than_the_vocabulary_falls_back_to_bytes(cli):

@@ -1,0 +1,1 @@
+"""Mixing sources for training: holding out, repeating, sampling and shuffling."""
