@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from functools import partial
 from typing import Annotated
 
 from afrocorpus.cleaning.editing import with_masked_rejections
@@ -27,9 +28,10 @@ def clean(
     """
     chosen, profiles = Settings.of(skip, settings(rule, "--rule")), job.languages
     batches = job.map(job.read(inputs), *stages(chosen, profiles))
+    masking = partial(with_masked_rejections, settings=chosen, profiles=profiles)
     try:
         with job.writing(output) as destination:
-            destination.write_all(with_masked_rejections(b, chosen, profiles) for b in batches)
+            destination.write_all(batches.then(masking, even_if_empty=True))
     except InputError as error:
         raise InputError(" ".join([str(error), *report(job.summary)])) from None
     job.summary.notes += report(job.summary)

@@ -4,6 +4,7 @@ import dataclasses
 import functools
 import inspect
 from collections.abc import Callable
+from contextlib import closing
 from typing import Any, get_type_hints
 
 from afrocorpus.commands.job import Job, SharedOptions
@@ -62,7 +63,8 @@ class Command:
         shared = {parameter.name: values[parameter.name] for parameter in self.shared}
         job = Job(**shared)
         job.begin(self.name, {parameter: values[parameter.name] for parameter in self.parameters})
-        summary = self._function(job, **{p.name: values[p.name] for p in self.own})
+        with closing(job):
+            summary = self._function(job, **{p.name: values[p.name] for p in self.own})
         summary.command = self.name
         return summary
 

@@ -1,9 +1,8 @@
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import Annotated, Any
 
 from afrocorpus.commands.declaration import Help, Inputs, Job, Output, Summary, command
-from afrocorpus.corpus.batch import Batch
 from afrocorpus.corpus.records import Kind
 from afrocorpus.duplicates.lines import RepeatedLines, line_keys
 from afrocorpus.duplicates.overlap import TestSet
@@ -42,20 +41,16 @@ def dedupe(
     near = None if exact else threshold
 
     with job.writing(output) as destination, job.scratch(destination) as scratch:
-        batches: Iterable[Batch] = records
+        batches = job.map(records)
         if tests:
-            test_set = TestSet.of(tests, profiles)
-            batches = job.map(batches, test_set.removed_from)
+            batches = batches.then(TestSet.of(tests, profiles).removed_from)
         batches = unique = Resolve(
             batches,
             partial(fingerprints, profiles=profiles, threshold=near),
             partial(verdicts, threshold=near, scratch=scratch),
-            job.workers,
         )
         if lines:
-            batches = Resolve(
-                batches, partial(line_keys, profiles=profiles), RepeatedLines.of, job.workers
-            )
+            batches = Resolve(batches, partial(line_keys, profiles=profiles), RepeatedLines.of)
         destination.write_all(batches)
     if conflicts := int(unique.resolution.label_differs.sum()):
         job.summary.notes.append(

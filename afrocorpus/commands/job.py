@@ -3,6 +3,7 @@
 import codecs
 import os
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -11,12 +12,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated, Any, Literal
 
+from afrocorpus import __version__
 from afrocorpus.commands.parameters import Help, Language, Parameter, settings
 from afrocorpus.corpus.batch import Batch, Stage
 from afrocorpus.corpus.manifest import Step, write_manifest
 from afrocorpus.corpus.staging import Staging, check_replaceable, refuse_existing, staged
 from afrocorpus.corpus.summary import Summary
-from afrocorpus.engine import Mapped, usable_cores
+from afrocorpus.engine import Engine, Mapped, Threads, usable_cores
 from afrocorpus.errors import InputError
 from afrocorpus.formats.files import ReadOptions
 from afrocorpus.formats.reading import Records
@@ -24,7 +26,7 @@ from afrocorpus.formats.writing import Destination, Provenance, named_path, writ
 from afrocorpus.languages import Profiles
 
 # They change how a result is reached, never the result.
-INCIDENTAL = ("output", "overwrite", "workers")
+INCIDENTAL = ("output", "overwrite", "workers", "ray")
 
 
 @dataclass
@@ -39,6 +41,7 @@ class SharedOptions:
     overwrite: Annotated[bool, Help("Replace the output, once the new one is whole.")] = False
     seed: Annotated[int, Help("The same seed gives the same result.", "N", least=0)] = 0
     workers: Annotated[int, Help("Threads to use; 0 is one for each core.", "N", least=0)] = 0
+    ray: Annotated[str | None, Help("Run on Ray: HOST:PORT, auto or local.", "ADDRESS")] = None
 
 
 class Job(SharedOptions):
@@ -53,6 +56,17 @@ class Job(SharedOptions):
         self.summary = Summary(command)
         self._values = values
         self._read: list[Records] = []
+        self._engine: Engine = Threads(self.workers)
+        self._ray_unused = bool(self.ray)
+        if self.ray:
+            from afrocorpus.engine.cluster import Cluster
+
+            self._engine = Cluster(self.ray, self.workers)
+
+    def close(self) -> None:
+        self._engine.close()
+        if self._ray_unused and self.summary.command != "run":
+            self.summary.notes.append(f"{self.summary.command} ran here: it makes no use of --ray.")
 
     @cached_property
     def languages(self) -> Profiles:
@@ -78,7 +92,10 @@ class Job(SharedOptions):
         return records.only(self.split or "train")
 
     def map(self, batches: Iterable[Batch], *stages: Stage) -> Mapped:
-        return Mapped(batches, stages, self.workers)
+        """With --ray the stages run elsewhere, so they can report only through their batches."""
+        mapped = Mapped.of(batches, self._engine)
+        self._ray_unused &= mapped.engine is not self._engine
+        return mapped.then(*stages)
 
     def run(self, batches: Iterable[Batch], stages: Sequence[Stage], output: Path) -> Summary:
         with self.writing(output) as destination:
@@ -93,8 +110,21 @@ class Job(SharedOptions):
         that may differ between the runs. It then keeps its state in `destination.staging.state`.
         """
         provenance = self.provenance
+
+        def resume(staging: Staging) -> Staging | None:
+            in_parts = self.ray or any(len(records.parts) > 1 for records in self._read)
+            if extending is not None or not (in_parts or staging.holds_parts):
+                return None
+            staging.resume(provenance.step, self._stamps(), (), anew=self.overwrite)
+            return staging
+
         with writing(
-            output, provenance, self.summary, overwrite=self.overwrite, extending=extending
+            output,
+            provenance,
+            self.summary,
+            overwrite=self.overwrite,
+            extending=extending,
+            resume=resume,
         ) as destination:
             if extending is not None and destination.staging:
                 destination.staging.resume(provenance.step, "", extending, anew=self.overwrite)
@@ -158,6 +188,23 @@ class Job(SharedOptions):
 
     def _fingerprint(self) -> str:
         return " ".join(records.fingerprint() for records in self._read)
+
+    def _stamps(self) -> dict[str, str]:
+        """By name, all but the options that finished parts depend on."""
+        found = [
+            (name, f"{number} {stamp}")
+            for number, records in enumerate(self._read)
+            for name, stamp in records.stamps()
+        ]
+        for parameter, value in self._values.items():
+            if isinstance(value, Path) and parameter.name not in INCIDENTAL:
+                files = filter(Path.is_file, [value, *sorted(value.glob("*"))])
+                found += [(file.name, str(file.stat().st_mtime_ns)) for file in files]
+        stamps, seen = {"afrocorpus's version": __version__}, Counter[str]()
+        for name, stamp in found:
+            seen[name] += 1
+            stamps[name if seen[name] == 1 else f"{name} (number {seen[name]})"] = stamp
+        return stamps
 
 
 def _is_path(value: Any) -> bool:

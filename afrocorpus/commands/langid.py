@@ -1,4 +1,3 @@
-from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -18,6 +17,7 @@ from afrocorpus.identification.verdicts import matching
 from afrocorpus.languages import UNDETERMINED, language_name
 
 _LANGUAGES_SHOWN = 15
+_FOUND = "texts in "
 
 
 @command
@@ -41,17 +41,7 @@ def langid(
         if not matching((UNDETERMINED, *among), (code,)).any():
             raise InputError(f"--keep names {code}, which --among rules out. Add it to --among.")
     stage = partial(_identified, identifier=identifier, keep=keep, among=among)
-    records, found = job.read(inputs), Counter[str]()
-    with job.writing(output) as destination:
-        for batch in job.map(records, stage):
-            judged = (
-                t for t in batch.rejected if pc.any(pc.equal(t["reason"], "language")).as_py()
-            )
-            for table in (batch.records, *judged):
-                for column in _texts(table):
-                    codes, counts = pc.value_counts(table[column]).flatten()
-                    found.update(dict(zip(codes.to_pylist(), counts.to_pylist(), strict=True)))
-            destination.write(batch)
+    found = job.run(job.read(inputs), [stage], output).taken(_FOUND)
     job.summary.tables["Languages"] = [
         {"lang": code, "name": language_name(code), "texts": count, "share": count / found.total()}
         for code, count in found.most_common(_LANGUAGES_SHOWN)
@@ -115,4 +105,6 @@ def _identified(
         if stated.null_count < len(stated) and f"{column}_score" not in records.column_names:
             added[f"declared_{column}"] = stated
         records = with_columns(records, **added)
+        for label, count in zip(*np.unique(labels, return_counts=True), strict=True):
+            batch = batch.with_change(_FOUND + verdicts.languages[label], count)
     return batch.with_records(records).reject(unwanted, "language", value=value)

@@ -40,10 +40,9 @@ def split(
         raise InputError(f"There is no column {group}. {suggestion(group, records.columns)}")
     with job.writing(output) as destination, job.scratch(destination) as scratch:
         batches = Resolve(
-            job.map(records, _unsplit) if anew else records,
+            job.map(records, _unsplit) if anew else job.map(records),
             partial(relations, group=group),
             lambda found: assignment(of_whole_input(found, scratch), shares, job.seed),
-            job.workers,
         )
         destination.write_all(batches)
     _describe(batches.resolution, shares, job.summary)

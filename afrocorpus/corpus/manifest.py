@@ -64,7 +64,7 @@ def read_manifest(folder: Path) -> dict[str, Any] | None:
 def write_manifest(folder: Path, kind: str, steps: list[dict[str, Any]], **facts: Any) -> None:
     manifest = {"generator": "afrocorpus", "format_version": FORMAT_VERSION, "kind": kind}
     text = json.dumps(manifest | facts | {"steps": steps}, ensure_ascii=False, indent=2)
-    (folder / FILE_NAME).write_text(text + "\n", encoding="utf-8", errors="replace", newline="\n")
+    (folder / FILE_NAME).write_bytes(f"{text}\n".encode(errors="replace"))
 
 
 def checksum(path: Path) -> str:

@@ -1,7 +1,6 @@
 """Atomic outputs: everything is built under OUT.work and takes its final name only when whole."""
 
 import json
-import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -11,9 +10,14 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from afrocorpus.corpus.manifest import Step, read_manifest
+from afrocorpus.corpus.places import children, flush, is_remote, is_within, remove_tree, write_whole
 from afrocorpus.errors import InputError
 
 LOCK_NAME = "afrocorpus.lock"
+PART_PREFIX = "part-"  # of what a job's finished parts keep in `state`
+
+# What the inputs were: one digest of them all, or something that changes with each, by name.
+Fingerprint = str | dict[str, str]
 
 
 @dataclass(frozen=True)
@@ -50,37 +54,47 @@ class Staging:
         built = sorted(self.folder.parent.iterdir(), key=lambda path: (path == self.folder, path))
         built = [path for path in built if only in (None, path.name)]
         for path in built:
-            _flush(path)
+            flush(path)
         for path in built:
             final = self.output.with_name(path.name)
             if final.is_dir():
                 final.rename(self.work / "old" / path.name)
             path.replace(final)
 
-    def resume(self, step: Step, fingerprint: str, ignoring: tuple[str, ...], anew: bool) -> None:
+    def resume(
+        self, step: Step, fingerprint: Fingerprint, ignoring: tuple[str, ...], anew: bool
+    ) -> None:
         """Keep `state` if the same step left it; refuse another step's, unless told `anew`."""
         record = self.work / "step.json"
-        if record.is_file() and self.state.is_dir() and any(self.state.iterdir()):
-            earlier = json.loads(record.read_text(encoding="utf-8"))
+        if record.is_file() and children(self.state):
+            earlier = json.loads(record.read_bytes())
             differences = step.differences(earlier, ignoring)
             if not differences and earlier["fingerprint"] != fingerprint:
-                differences = ["its inputs have changed"]
+                differences = _changes(earlier["fingerprint"], fingerprint)
             if differences and not anew:
                 raise InputError(
                     f"{self.work} holds other work: {'; '.join(differences)}. Repeat the earlier "
                     "command to continue it, or add --overwrite to start again."
                 )
             if differences:
-                shutil.rmtree(self.state)
+                self.forget()
         self.state.mkdir(exist_ok=True)
-        draft = self.scratch / record.name
-        draft.write_text(json.dumps(step.as_dict() | {"fingerprint": fingerprint}), "utf-8")
-        _flush(draft)
-        draft.replace(record)
+        write_whole(record, json.dumps(step.as_dict() | {"fingerprint": fingerprint}).encode())
 
     def forget(self) -> None:
         """Drop `state`: the work is done."""
-        shutil.rmtree(self.state, ignore_errors=True)
+        remove_tree(self.state)
+
+    @property
+    def holds_parts(self) -> bool:
+        return any(path.name.startswith(PART_PREFIX) for path in children(self.state))
+
+    def check_ours(self) -> None:
+        names = {path.name for path in children(self.work)}
+        if self.work.is_file() or (names and not names & {LOCK_NAME, "step.json"}):
+            raise InputError(
+                f"{self.work} is in the way and is not ours. Move it, or choose another -o."
+            )
 
     def _tidy(self) -> None:
         """Put back what an interrupted commit set aside, then drop everything unfinished."""
@@ -96,8 +110,7 @@ def staged(output: Path) -> Iterator[Staging]:
     """Lock the output's work folder. On leaving, only a non-empty `state` keeps it alive."""
     staging = Staging(output)
     work, lock_file = staging.work, staging.work / LOCK_NAME
-    if work.exists() and not (work.is_dir() and _only_ours(work)):
-        raise InputError(f"{work} is in the way and is not ours. Move it, or choose another -o.")
+    staging.check_ours()
     created = [parent for parent in work.parents if not parent.exists()]
     try:
         work.mkdir(parents=True, exist_ok=True)
@@ -126,23 +139,21 @@ def staged(output: Path) -> Iterator[Staging]:
                     folder.rmdir()
 
 
-def _only_ours(work: Path) -> bool:
-    names = {path.name for path in work.iterdir()}
-    return not names or LOCK_NAME in names or "step.json" in names
+def _changes(earlier: Fingerprint, now: Fingerprint) -> list[str]:
+    if isinstance(earlier, str) or isinstance(now, str):
+        return ["its inputs have changed"]
+    found = [f"{name} is new" for name in now if name not in earlier]
+    found += [f"{name} is gone" for name in earlier if name not in now]
+    found += [f"{name} has changed" for name in now if earlier.get(name, now[name]) != now[name]]
+    return found if len(found) <= 4 else [*found[:3], f"{len(found) - 3:,} more files differ"]
 
 
 def check_replaceable(path: Path, *, as_folder: bool, inputs: list[Path]) -> None:
     """Refuse to put an output where an input, or anything that we did not write, stands."""
     if not path.exists():
         return
-    folders = {
-        parent
-        for folder in {p.parent for p in inputs}
-        for parent in (folder / "_").resolve().parents
-    }
-    for place in (*inputs, *folders):
-        if path.samefile(place):
-            raise InputError(f"{path} holds an input, so it cannot be the output. Change -o.")
+    if _holds_any(path, inputs):
+        raise InputError(f"{path} holds an input, so it cannot be the output. Change -o.")
     if path.is_dir() != as_folder:
         found, wanted = ("file", "folder") if as_folder else ("folder", "file")
         raise InputError(f"{path} is a {found}, and the output is a {wanted}. Change -o.")
@@ -151,6 +162,18 @@ def check_replaceable(path: Path, *, as_folder: bool, inputs: list[Path]) -> Non
             f"{path} already exists and afrocorpus did not write it, so it is never replaced. "
             "Choose another -o."
         )
+
+
+def _holds_any(path: Path, inputs: list[Path]) -> bool:
+    if is_remote(path):
+        return any(is_within(given, path) for given in inputs)
+    inputs = [given for given in inputs if not is_remote(given)]
+    folders = {
+        parent
+        for folder in {p.parent for p in inputs}
+        for parent in (folder / "_").resolve().parents
+    }
+    return any(map(path.samefile, (*inputs, *folders)))
 
 
 def refuse_existing(path: Path, step: Step, ignoring: tuple[str, ...] | None = None) -> None:
@@ -164,10 +187,3 @@ def refuse_existing(path: Path, step: Step, ignoring: tuple[str, ...] | None = N
             return
         why = f" ({'; '.join(differences)})" if differences else " and is finished"
     raise InputError(f"{path} already exists{why}. Add --overwrite to replace it, or change -o.")
-
-
-def _flush(path: Path) -> None:
-    """A rename can reach the disk before the data does, and power fails."""
-    for file in [path] if path.is_file() else filter(Path.is_file, path.rglob("*")):
-        with file.open("r+b") as stream:
-            os.fsync(stream.fileno())

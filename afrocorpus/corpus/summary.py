@@ -23,6 +23,11 @@ class Summary:
     def used(self) -> int:
         return self.read - self.rejected.total()
 
+    def taken(self, prefix: str) -> Counter[str]:
+        """Remove and give the counts that stages sent as changes named with this prefix."""
+        keys = [key for key in self.changed if key.startswith(prefix)]
+        return Counter({key.removeprefix(prefix): self.changed.pop(key) for key in keys})
+
     def as_dict(self) -> dict[str, Any]:
         return {
             "command": self.command,

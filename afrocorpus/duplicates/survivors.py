@@ -79,7 +79,7 @@ def _asks(texts: pa.Array) -> Hashes:
 def _language_hashes(languages: pa.ChunkedArray) -> Hashes:
     """A sentence that is the same in isiZulu and isiXhosa belongs in both corpora."""
     hashes = np.empty(len(languages), np.uint64)
-    for language, rows in groups(languages):
+    for language, rows in groups(languages) if len(languages) else ():
         hashes[slice(None) if rows is None else rows] = name_hash(main_code(language))
     return hashes
 

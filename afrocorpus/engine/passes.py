@@ -1,16 +1,21 @@
 """Steps that need the whole input: map batches to keys, resolve the keys, and map again."""
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
 from typing import Generic, Protocol, TypeVar
 
 import pyarrow as pa
 
 from afrocorpus.corpus.batch import Batch
-from afrocorpus.engine.threads import map_ordered, prefetched
+from afrocorpus.engine.mapping import AtHand, Mapped, Place, Source
+from afrocorpus.engine.threads import Threads
 from afrocorpus.errors import InputError
+from afrocorpus.formats.parts import OnRead
 
 # Input up to this size is held between the passes; more is read again.
 HELD_BYTES = 768 << 20
+_CHANGED = "An input changed while it was being read. Run the command again."
 
 Keys = TypeVar("Keys")
 
@@ -22,47 +27,72 @@ class Resolution(Protocol):
 Resolved = TypeVar("Resolved", bound=Resolution, covariant=True)
 
 
-class Resolve(Generic[Resolved]):
-    """Runs the first pass now. Iterating gives the batches with the resolution applied."""
+class Resolve(Mapped, Generic[Resolved]):
+    """Runs the first pass now. Iterating gives the batches with the resolution applied.
+
+    Batches from `Job.map` stay on its engine; any others run on `workers` threads.
+    """
 
     def __init__(
         self,
         batches: Iterable[Batch],
         keys: Callable[[pa.Table], Keys],
         resolve: Callable[[Iterator[Keys]], Resolved],
-        workers: int,
+        workers: int = 1,
     ) -> None:
-        self._batches, self._workers = batches, workers
-        self._sizes: list[int] = []
-        self._held: list[Batch] | None = []
-        tables = (batch.records for batch in prefetched(self._noted(), workers))
-        self.resolution = resolve(map_ordered(keys, tables, workers))
-
-    def _noted(self) -> Iterator[Batch]:
-        held_bytes = 0
-        for batch in self._batches:
-            self._sizes.append(len(batch.records))
-            held_bytes += sum(table.nbytes for table in (batch.records, *batch.rejected))
-            if self._held is not None and held_bytes <= HELD_BYTES:
-                self._held.append(batch)
-            else:
-                self._held = None
-            yield batch
-
-    def __iter__(self) -> Iterator[Batch]:
-        def applied(numbered: tuple[Batch, int]) -> Batch:
-            return self.resolution.applied(*numbered) if len(numbered[0].records) else numbered[0]
-
-        return map_ordered(applied, prefetched(self._numbered(), self._workers), self._workers)
-
-    def _numbered(self) -> Iterator[tuple[Batch, int]]:
-        sizes, first_row = iter(self._sizes), 0
-        for batch in self._batches if self._held is None else self._held:
-            if len(batch.records) != next(sizes, None):
-                break
-            yield batch, first_row
-            first_row += len(batch.records)
+        first = Mapped.of(batches, Threads(workers))
+        fits = isinstance(first.engine, Threads) and sum(p.size for p in first.parts) <= HELD_BYTES
+        self._held: list[list[Batch]] | None = [[] for _ in first.parts] if fits else None
+        self._rows: list[list[range]] = [[] for _ in first.parts]
+        self.resolution = resolve(self._noted(first.results(partial(_keyed, keys, fits))))
+        applying = partial(_applied, self.resolution, self._rows)
+        if self._held is not None:
+            super().__init__([AtHand(held) for held in self._held], (applying,), first.engine)
         else:
-            if next(sizes, None) is None:
-                return
-        raise InputError("An input changed while it was being read. Run the command again.")
+            again: list[Source] = list(map(_Again, first.parts, map(len, self._rows)))
+            super().__init__(again, (*first.steps, applying), first.engine)
+
+    def _noted(self, found: Iterator[tuple[int, tuple[Keys, int, Batch | None]]]) -> Iterator[Keys]:
+        row = held_bytes = 0
+        for part, (keys, count, batch) in found:
+            self._rows[part].append(range(row, row + count))
+            row += count
+            if batch and self._held is not None:
+                self._held[part].append(batch)
+                held_bytes += sum(table.nbytes for table in (batch.records, *batch.rejected))
+                self._held = self._held if held_bytes <= HELD_BYTES else None
+            yield keys
+
+
+def _keyed(
+    keys: Callable[[pa.Table], Keys], holding: bool, batch: Batch
+) -> tuple[Keys, int, Batch | None]:
+    return keys(batch.records), len(batch.records), batch if holding else None
+
+
+def _applied(resolution: Resolution, rows: list[list[range]], batch: Batch, place: Place) -> Batch:
+    part, index = place
+    if len(batch.records) != len(rows[part][index]):
+        raise InputError(_CHANGED)
+    return resolution.applied(batch, rows[part][index].start) if len(batch.records) else batch
+
+
+@dataclass(frozen=True)
+class _Again:
+    """A part's second reading, which must give as many batches as its first."""
+
+    part: Source
+    count: int
+
+    @property
+    def size(self) -> int:
+        return self.part.size
+
+    def batches(self, on_read: OnRead = None) -> Iterator[Batch]:
+        left = self.count
+        for batch in self.part.batches(on_read):
+            if (left := left - 1) < 0:
+                break
+            yield batch
+        if left:
+            raise InputError(_CHANGED)

@@ -2,16 +2,16 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from itertools import count
-from typing import Any, TypeVar
-
-from afrocorpus.corpus.batch import Batch, Stage
+from typing import Any, Protocol, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+Work = Callable[[list[Item], int], Iterator[Result]]  # of some items, on so many threads
 
 
 def usable_cores() -> int:
@@ -41,22 +41,30 @@ def prefetched(items: Iterable[Item], workers: int) -> Iterator[Item]:
         yield item
 
 
-@dataclass(frozen=True)
-class Mapped:
-    """Batches through stages, on all workers, in order, as often as they are iterated."""
-
-    batches: Iterable[Batch]
-    stages: tuple[Stage, ...]
+class Engine(Protocol):
     workers: int
 
-    def __iter__(self) -> Iterator[Batch]:
-        batches = prefetched(self.batches, self.workers)
-        return map_ordered(self._through_all, batches, self.workers) if self.stages else batches
+    def over(self, work: Work[Item, Result], items: Sequence[Item]) -> Iterator[Result]:
+        """Share the items among calls of `work`, and give all results in the items' order."""
 
-    def _through_all(self, batch: Batch) -> Batch:
-        for stage in self.stages:
-            batch = stage(batch) if len(batch.records) else batch
-        return batch
+    def close(self) -> None: ...
+
+
+@dataclass
+class Threads:
+    workers: int
+
+    def over(self, work: Work[Item, Result], items: Sequence[Item]) -> Iterator[Result]:
+        return work(list(items), self.workers)
+
+    def close(self) -> None:
+        """Its threads end with their work."""
+
+
+def map_on(
+    engine: Engine, function: Callable[[Item], Result], items: Sequence[Item]
+) -> Iterator[Result]:
+    return engine.over(partial(map_ordered, function), items)
 
 
 def _pooled(

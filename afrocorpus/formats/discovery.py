@@ -6,11 +6,12 @@ import re
 import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path, PurePath, PurePosixPath
 from typing import Any, BinaryIO, cast
 
 from afrocorpus.corpus.manifest import read_manifest
+from afrocorpus.corpus.places import is_remote, located
 from afrocorpus.corpus.records import SPLIT_NAMES
 from afrocorpus.corpus.store import shard_paths
 from afrocorpus.errors import InputError, suggestion
@@ -41,12 +42,14 @@ class Found:
 def discover(given: str | Path | InputFile, encoding: str = "utf-8") -> Found:
     if isinstance(given, InputFile):
         return _of_file(given)
-    path = Path(given).expanduser()
+    path = located(Path(given).expanduser())
     if path.is_file():
         return _of_file(InputFile.at(path, encoding=encoding))
     if path.is_dir():
         found = Found(path.resolve().name, manifest=read_manifest(path))
         return _chosen(found, list(_walk(path, path, found, encoding)), str(given))
+    if is_remote(path):
+        raise InputError(f"{path} does not exist. In a bucket, name a file or a folder, no glob.")
     if path.exists():
         raise InputError(f"{given} is not a file or a folder. To read a pipe, give - as the input.")
     if not re.search(r"[*?[]", str(path)):
@@ -106,9 +109,25 @@ def _walk(path: Path, root: Path, found: Found, encoding: str) -> Iterator[Input
                 yield from _walk(child, root, found, encoding)
 
 
+@dataclass
+class _Archive:
+    """Opened once in each process that reads from it."""
+
+    file: InputFile
+
+    @cached_property
+    def opened(self) -> zipfile.ZipFile:
+        path = self.file.path
+        return zipfile.ZipFile(path if isinstance(path, Path) else self.file.opener())
+
+    def __reduce__(self) -> tuple[type, tuple[InputFile]]:
+        return _Archive, (self.file,)
+
+
 def _members(archive: InputFile, prefix: str = "") -> Iterator[InputFile]:
+    shared = _Archive(archive)
     try:
-        opened = zipfile.ZipFile(archive.path or archive.opener())
+        opened = shared.opened
     except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError) as error:
         raise archive.error(f"this is not a whole zip file ({error}). Copy it again.") from None
     members = sorted(opened.infolist(), key=lambda member: member.filename)
@@ -120,13 +139,14 @@ def _members(archive: InputFile, prefix: str = "") -> Iterator[InputFile]:
         if member.is_dir() or any(map(_NOT_INPUT.fullmatch, parts)) or _ABOUT.fullmatch(parts[-1]):
             continue
         name = f"{archive.name}/{member.filename}"
-        opener = partial(_opened_member, opened, member, name)
-        yield InputFile(name, prefix + member.filename, member.file_size, opener, archive.encoding)
+        opener = partial(_opened_member, shared, member, name)
+        relative, size = prefix + member.filename, member.file_size
+        yield InputFile(name, relative, size, opener, archive.encoding, stamp=member.CRC)
 
 
-def _opened_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo, name: str) -> BinaryIO:
+def _opened_member(archive: _Archive, member: zipfile.ZipInfo, name: str) -> BinaryIO:
     try:
-        return cast(BinaryIO, archive.open(member))
+        return cast(BinaryIO, archive.opened.open(member))
     except RuntimeError:
         raise InputError(f"{name} is encrypted or packed in a rare way. Unpack it first.") from None
 

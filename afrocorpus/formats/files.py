@@ -56,11 +56,13 @@ class InputFile:
     encoding: str = "utf-8"
     path: Path | None = None  # None for a file in an archive or in memory
     on_read: Callable[[int], object] | None = None
+    stamp: int = 0  # changes with the content, and costs no reading
 
     @classmethod
     def at(cls, path: Path, relative: str | None = None, encoding: str = "utf-8") -> "InputFile":
-        size = path.stat().st_size
-        return cls(str(path), relative or path.name, size, lambda: path.open("rb"), encoding, path)
+        status, opener = path.stat(), lambda: path.open("rb")
+        size, stamp = status.st_size, status.st_mtime_ns
+        return cls(str(path), relative or path.name, size, opener, encoding, path, stamp=stamp)
 
     @classmethod
     def of(cls, name: str, content: bytes, encoding: str = "utf-8") -> "InputFile":

@@ -7,7 +7,7 @@ import sys
 import tempfile
 import weakref
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
@@ -19,14 +19,13 @@ import pyarrow.compute as pc
 
 from afrocorpus import progress
 from afrocorpus.corpus.batch import Batch
-from afrocorpus.corpus.records import Kind, kind_of, text_columns
+from afrocorpus.corpus.records import Kind, kind_of
 from afrocorpus.corpus.schemas import concatenated
-from afrocorpus.corpus.shards import BATCH_BYTES
 from afrocorpus.errors import InputError
-from afrocorpus.formats.columns import named
-from afrocorpus.formats.completion import Piece, completed
 from afrocorpus.formats.discovery import Found, discover, split_of
 from afrocorpus.formats.files import InputFile, ReadOptions
+from afrocorpus.formats.parts import OnRead, Part, Reading, parts_of
+from afrocorpus.formats.registry import Format
 
 
 class Records:
@@ -42,18 +41,23 @@ class Records:
         with progress.bar("reading", size or None, "bytes") as bar:
             yield from self.batches(bar.update)
 
-    def batches(self, on_read: Callable[[int], object] | None = None) -> Iterator[Batch]:
+    def batches(self, on_read: OnRead = None) -> Iterator[Batch]:
         anything = False
-        for pieces in _gathered(self._pieces(on_read)):
-            batch = completed(pieces, self.options)
-            if self.split:
-                batch = _of_split(batch, self.split)
-            if batch.read:
+        for part in self.parts:
+            for batch in part.batches(on_read):
                 anything = True
                 yield batch
         if not anything:
-            which = f"{self.split} " if self.split else ""
-            raise InputError(f"{self._names} holds no {which}records. Is it the right input?")
+            raise self.emptiness
+
+    @cached_property
+    def parts(self) -> list[Part]:
+        return parts_of(list(self._readings()), self.options, self.split)
+
+    @property
+    def emptiness(self) -> InputError:
+        which = f"{self.split} " if self.split else ""
+        return InputError(f"{self._names} holds no {which}records. Is it the right input?")
 
     def only(self, split: str | None) -> "Records":
         """The same inputs, narrowed to one split. `train` includes records that have none."""
@@ -119,32 +123,40 @@ class Records:
                 digest.update(hashlib.file_digest(stream, "sha256").digest())  # type: ignore[call-overload]
             digest.update(file.relative.encode("utf-8", "surrogatepass"))
         for given in self._inputs:
-            for batch in given.table.to_batches() if isinstance(given, _InMemory) else ():
-                digest.update(batch.serialize())
+            if isinstance(given, _InMemory):
+                digest.update(given.digest().encode())
         return digest.hexdigest()
 
-    def _pieces(self, on_read: Callable[[int], object] | None) -> Iterator[Piece]:
+    def stamps(self) -> list[tuple[str, str]]:
+        """Each file's name, and something that an edit changes. No file is read for it."""
+        tables = [(t.name, t.digest()) for t in self._inputs if isinstance(t, _InMemory)]
+        return [(file.relative, f"{file.size} {file.stamp}") for file in self.files] + tables
+
+    def _readings(self) -> Iterator[Reading]:
         labels: Counter[str] = Counter()
-        first: Piece | None = None
         for found in self._inputs:
-            for file, public_name, tables in _readings(found, self.options, on_read):
-                label = public_name or str(file.plain_name.with_suffix(""))
+            for files, form in _calls(found):
+                public_name = form.public_name if isinstance(form, Format) else None
+                label = public_name or str(files[0].plain_name.with_suffix(""))
                 labels[label] += 1
-                label, row = f"{label}\n{labels[label]}", 0
-                stored = isinstance(found, Found) and file.name in found.stored
-                split = None if stored or public_name else split_of(file)
-                for table in filter(len, tables):
-                    piece = Piece(table, file.name, label, row, public_name or found.name, split)
-                    first = first or piece
-                    _check_alike(first, piece)
-                    yield piece
-                    row += len(table)
+                stored = isinstance(found, Found) and files[0].name in found.stored
+                split = None if stored or public_name else split_of(files[0])
+                # A copy leaves behind what was cached of the file's content.
+                bare = tuple(replace(file) for file in files)
+                label = f"{label}\n{labels[label]}"
+                yield Reading(bare, form, label, public_name or found.name, split)
 
 
 @dataclass(frozen=True)
 class _InMemory:
     table: pa.Table
     name: str = "table"
+
+    def digest(self) -> str:
+        digest = hashlib.sha256()
+        for batch in self.table.to_batches():
+            digest.update(batch.serialize())
+        return digest.hexdigest()
 
 
 def _opened(given: Any, options: ReadOptions) -> Found | _InMemory:
@@ -180,52 +192,11 @@ def _standard_input(encoding: str) -> InputFile:
     return file
 
 
-def _readings(
-    found: Found | _InMemory, options: ReadOptions, on_read: Callable[[int], object] | None
-) -> Iterator[tuple[InputFile, str | None, Iterator[pa.Table]]]:
+def _calls(found: Found | _InMemory) -> Iterator[tuple[list[InputFile], Format | pa.Table]]:
     if isinstance(found, _InMemory):
-        file, table = InputFile.of(found.name, b""), found.table.replace_schema_metadata()
-        rows = max(1, len(table) * BATCH_BYTES // max(table.nbytes, 1))
-        slices = (table.slice(start, rows) for start in range(0, len(table), rows))
-        yield file, None, (records for part in slices for records in named(part, file, options))
+        yield [InputFile.of(found.name, b"")], found.table
         return
     together = [entry for entry in found.files if entry[1].together]
     for form, entries in groupby(sorted(together, key=lambda e: e[1].module), lambda e: e[1]):
-        files = [replace(file, on_read=on_read) for file, _ in entries]
-        yield files[0], form.public_name, form.code.read(files, options)
-    for file, form in found.files:
-        if not form.together:
-            yield file, form.public_name, form.code.read(replace(file, on_read=on_read), options)
-
-
-def _check_alike(first: Piece, piece: Piece) -> None:
-    ours, theirs = first.table.column_names, piece.table.column_names
-    if text_columns(ours) != text_columns(theirs):
-        raise InputError(
-            f"{first.name} holds {kind_of(ours)} records but {piece.name} holds "
-            f"{kind_of(theirs)} records. Give each kind to a command of its own."
-        )
-
-
-def _gathered(pieces: Iterator[Piece]) -> Iterator[list[Piece]]:
-    pending: list[Piece] = []
-    size = 0
-    for piece in pieces:
-        if pending and piece.table.schema != pending[0].table.schema:
-            yield pending
-            pending, size = [], 0
-        pending.append(piece)
-        # Ids and the other common columns will add to each row.
-        size += piece.table.nbytes + 64 * len(piece.table)
-        if size >= BATCH_BYTES // 2:
-            yield pending
-            pending, size = [], 0
-    if pending:
-        yield pending
-
-
-def _of_split(batch: Batch, split: str) -> Batch:
-    def chosen(table: pa.Table) -> pa.Table:
-        return table.filter(pc.equal(table["split"].fill_null("train"), split))
-
-    return Batch(chosen(batch.records), tuple(filter(len, map(chosen, batch.rejected))))
+        yield [file for file, _ in entries], form
+    yield from (([file], form) for file, form in found.files if not form.together)

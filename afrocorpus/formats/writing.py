@@ -1,16 +1,18 @@
 """A command's output: kept records, rejections beside them, the counts, and an atomic commit."""
 
 import glob
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from afrocorpus.corpus.batch import Batch
 from afrocorpus.corpus.manifest import Step
+from afrocorpus.corpus.places import children, is_remote, located, remove_tree
 from afrocorpus.corpus.records import SPLITS
-from afrocorpus.corpus.staging import Staging, check_replaceable, refuse_existing, staged
+from afrocorpus.corpus.staging import LOCK_NAME, Staging, check_replaceable, refuse_existing, staged
 from afrocorpus.corpus.store import CorpusWriter, tally
 from afrocorpus.corpus.summary import Summary
 from afrocorpus.errors import InputError
@@ -23,6 +25,9 @@ from afrocorpus.formats.sinks import (
     file_name,
     file_sink,
 )
+
+# Readies a corpus's work folder for finished parts and gives it back, or None if none are wanted.
+Resume = Callable[[Staging], Staging | None]
 
 
 @dataclass(frozen=True)
@@ -41,13 +46,17 @@ class Provenance:
 
 @dataclass
 class Destination:
-    """`remarks` are sentences for the card, such as that some text is model-written."""
+    """`remarks` are sentences for the card, such as that some text is model-written.
+
+    In the `state` of `saved`, if there is one, a job's finished parts outlive a kill.
+    """
 
     summary: Summary
     kept: Sink
     rejected: Sink | None
     staging: Staging | None
     remarks: list[str]
+    saved: Staging | None = None
 
     def write(self, batch: Batch) -> None:
         self.summary.read += batch.read
@@ -62,6 +71,9 @@ class Destination:
                 self.rejected.write(table)
 
     def write_all(self, batches: Iterable[Batch]) -> None:
+        if hasattr(batches, "write_to"):  # An engine's batches are written where they are made.
+            batches.write_to(self)
+            return
         for batch in batches:
             self.write(batch)
 
@@ -74,6 +86,7 @@ def writing(
     *,
     overwrite: bool = False,
     extending: tuple[str, ...] | None = None,
+    resume: Resume = lambda _: None,
 ) -> Iterator[Destination]:
     """With `extending`, the same step may replace its output, those options aside."""
     summary.output = str(output)
@@ -83,6 +96,10 @@ def writing(
         destination.kept.finish()
         if not summary.written:
             raise _nothing_kept(summary, None)
+        return
+
+    if is_remote(located(output)):
+        yield from _writing_remotely(output, provenance, summary, overwrite, resume)
         return
 
     output = named_path(output)
@@ -108,13 +125,16 @@ def writing(
             if part := file_name(path):
                 sink = file_sink(staging.folder.parent, part, staging.scratch, summary.changed)
             else:
-                sink = CorpusWriter(staging.new(path.name), provenance.steps, remarks)
+                sink = CorpusWriter(
+                    staging.new(path.name), provenance.steps, remarks, staging.scratch
+                )
             closing.callback(_close_quietly, sink)
             sinks.append(sink)
         kept, rejected = sinks
         if isinstance(kept, NamedByRecords):
             kept.claim = lambda names: claim(map(output.with_name, names))
-        yield Destination(summary, kept, rejected, staging, remarks)
+        saved = None if name else resume(staging)
+        yield Destination(summary, kept, rejected, staging, remarks, saved)
 
         rejected.finish()
         if not summary.written:
@@ -122,11 +142,15 @@ def writing(
             shown = summary.rejected and not any(path.exists() for path in earlier)
             if shown:
                 staging.commit(only=rejections.name)
+            if saved:
+                saved.forget()
             raise _nothing_kept(summary, rejections if shown else None)
         kept.finish()
         built = {path.name for path in staging.folder.parent.iterdir()}
         claim(map(output.with_name, sorted(built - {rejections.name})))
         staging.commit()
+        if saved:
+            saved.forget()
         if output.name not in built:
             summary.output = ", ".join(
                 str(output.with_name(n)) for n in sorted(built - {rejections.name})
@@ -136,8 +160,51 @@ def writing(
                 stale.unlink(missing_ok=True)
 
 
+def _writing_remotely(
+    given: Path, provenance: Provenance, summary: Summary, overwrite: bool, resume: Resume
+) -> Iterator[Destination]:
+    """A bucket has no rename and no lock. A whole corpus is copied in, its manifest first."""
+    output = located(given)
+    summary.output = str(output)
+    if file_name(given) or len(given.parts) < 3:
+        raise InputError(f"{output} is no corpus folder. In a bucket, write to s3://BUCKET/NAME.")
+    staging, rejections = Staging(output), _rejections_path(output, None)
+    copying = staging.work / LOCK_NAME
+    staging.check_ours()
+    for path in (output, rejections):
+        check_replaceable(path, as_folder=True, inputs=provenance.input_paths)
+    if not overwrite:
+        refuse_existing(output, provenance.step, () if copying.exists() else None)
+    saved, remarks = resume(staging), list(provenance.remarks)
+    with TemporaryDirectory(prefix="afrocorpus-") as scratch, ExitStack() as closing:
+        kept, rejected = (
+            CorpusWriter(path, provenance.steps, remarks, Path(scratch))
+            for path in (output, rejections)
+        )
+        for sink in (kept, rejected):
+            closing.callback(_close_quietly, sink)
+        try:
+            yield Destination(summary, kept, rejected, None, remarks, saved)
+        except InputError:
+            if not children(staging.state) and not copying.exists():
+                remove_tree(staging.work)
+            raise
+        shown = bool(summary.rejected) and not children(output)
+        if summary.written:
+            copying.write_bytes(b"")
+        if summary.written or shown:
+            rejected.finish()
+        if summary.written:
+            kept.finish()
+    remove_tree(staging.work)
+    if not summary.written:
+        raise _nothing_kept(summary, rejections if shown else None)
+
+
 def named_path(output: Path) -> Path:
     """A path whose last part is a name, which `.` and `..` are not."""
+    if is_remote(located(output)):
+        raise InputError(f"Only a corpus can go to {located(output)}. Write to a disk, then copy.")
     output = output.expanduser()
     if output.name in ("", "..") or output.is_symlink():
         output = output.resolve()

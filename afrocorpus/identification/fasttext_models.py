@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from afrocorpus.errors import InputError
-from afrocorpus.identification.passages import PLACES, empty_ranking
+from afrocorpus.identification.ranking import PLACES, empty_ranking
 from afrocorpus.identification.verdicts import Verdicts, matching
 from afrocorpus.languages import UNDETERMINED, find
 from afrocorpus.text.buffers import Texts
@@ -31,10 +31,15 @@ class FastTextIdentifier:
             self._model.predict(["a"])
         except (ValueError, RuntimeError, MemoryError) as error:
             raise InputError(f"{path} is not a whole fastText classifier: {error}") from None
+        self._path = path
         prefix = self._model.f.getArgs().label
         codes = {label: code_of(label.removeprefix(prefix)) for label in self._model.get_labels()}
         self.languages = tuple(dict.fromkeys([UNDETERMINED, *codes.values()]))
         self._label_of = {label: self.languages.index(code) for label, code in codes.items()}
+
+    def __reduce__(self) -> tuple[type, tuple[Path]]:
+        """A model cannot be pickled, so a worker on another machine opens the file itself."""
+        return FastTextIdentifier, (self._path,)
 
     def identify(self, texts: Texts, among: Sequence[str] = ()) -> Verdicts:
         allowed = matching(self.languages, tuple(among) or self.languages)
