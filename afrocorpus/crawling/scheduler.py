@@ -24,7 +24,8 @@ from afrocorpus.progress import notice
 MOST_SITES_AT_ONCE = 8
 # A server that asks for a longer pause is left alone until the next run.
 MOST_WAIT_SECONDS = 120
-_TRIES, _OVERLOAD_TRIES, _OUTAGE_TRIES = 3, 5, 9
+_TRIES, _OUTAGE_TRIES = 3, 9
+_TRIES_BY_REASON = {"connection": 5, "http_429": 5, "http_503": 5, "timeout": 2, "too_slow": 1}
 _FAILURES_THAT_SUGGEST_AN_OUTAGE = 4
 
 
@@ -192,15 +193,15 @@ class Scheduler:
             site.most_downloaded, site.tries = size, 0
         site.tries += 1
         pause = max(failure.wait or 0, min(60, max(self.delay, 0.1) * 2**site.tries))
+        again = failure.may_pass and site.tries < _allowed_tries(flight, failure)
         if failure.is_overload:
-            site.penalty = min(30, max(2 * site.penalty, self.delay, 0.05))
-        if failure.may_pass and (
-            failure.is_overload or site.tries < _allowed_tries(flight, failure)
-        ):
+            most = min(30, max(10 * self.delay, 0.5))
+            site.penalty = min(most, max(2 * site.penalty, self.delay, 0.05))
+        if again or failure.is_overload:
             site.ready_at = max(site.ready_at, time.monotonic() + pause)
-        if pause > MOST_WAIT_SECONDS:
+        if failure.may_pass and pause > MOST_WAIT_SECONDS:
             self._halt(flight, Failure(failure.reason, f"it asks us to wait {pause:,.0f} s"))
-        elif failure.may_pass and site.tries < _allowed_tries(flight, failure):
+        elif again:
             return
         elif flight.for_robots and failure.may_pass:
             cause = failure.detail or failure.reason
@@ -220,8 +221,6 @@ class Scheduler:
 
 
 def _allowed_tries(flight: _Flight, failure: Failure) -> int:
-    if flight.for_robots and flight.site.has_answered:
-        return _OUTAGE_TRIES
-    if failure.reason in ("timeout", "too_slow"):
-        return 1 + (failure.reason == "timeout")
-    return _OVERLOAD_TRIES if failure.is_overload else _TRIES
+    if flight.for_robots:
+        return _OUTAGE_TRIES if flight.site.has_answered else _TRIES
+    return _TRIES_BY_REASON.get(failure.reason, _TRIES)

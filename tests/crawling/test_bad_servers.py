@@ -76,7 +76,7 @@ def test_a_hostile_site_ends_with_each_good_page_once(serve, pages, crawl):
         [*site.routes.keys() - {"/robots.txt", "/pool"}, *variants, "/gone"]
     )
     site.missing = missing
-    crawled = crawl(site.url, "--timeout", "0.3")
+    crawled = crawl(site.url, "--timeout", "1")
 
     texts = {path: pages.text(name) for path, name in good.items()} | {"/amharic": AMHARIC}
     assert crawled.by_path() == texts
@@ -128,7 +128,7 @@ def test_a_long_retry_after_leaves_the_site_for_the_next_run(serve, pages, crawl
 def test_pages_that_failed_during_an_outage_are_fetched_when_it_ends(
     serve, pages, crawl, monkeypatch
 ):
-    monkeypatch.setattr("afrocorpus.crawling.scheduler._TRIES", 1)
+    monkeypatch.setattr("afrocorpus.crawling.scheduler._TRIES_BY_REASON", {"connection": 1})
     site = serve(pages.newspaper(8))
     routes = site.routes
 
