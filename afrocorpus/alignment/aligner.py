@@ -8,6 +8,7 @@ import numpy as np
 from afrocorpus.alignment.anchors import Anchors
 from afrocorpus.alignment.band import WIDEST, Points
 from afrocorpus.alignment.bitext import SOURCE, TARGET, Bitext, Spans, sums
+from afrocorpus.alignment.copies import are_copies
 from afrocorpus.alignment.embeddings import Embeddings
 from afrocorpus.alignment.endings import Endings
 from afrocorpus.alignment.landmarks import with_landmarks
@@ -21,7 +22,6 @@ from afrocorpus.alignment.lattice import (
 )
 from afrocorpus.alignment.lengths import Lengths
 from afrocorpus.alignment.lexicon import learn_lexicon
-from afrocorpus.alignment.copies import are_copies
 from afrocorpus.alignment.links import Links
 from afrocorpus.alignment.model import TRANSLATED, Habits, Model
 from afrocorpus.alignment.paragraphs import Paragraphs
@@ -32,6 +32,7 @@ from afrocorpus.text.buffers import Offsets
 
 SURE = 0.9  # Only links this likely teach the lexicon or narrow the search.
 
+_CONFIDENCE = 0.8  # Links that taught the lexicon look surer than they are.
 _ROUNDS = 4
 _MOST_ROUNDS = 7  # While long stretches are still being found.
 _SETTLED = 0.02
@@ -86,7 +87,7 @@ class Aligner:
             finding = unexplored > 0 and (number == 2 or unexplored < before - WIDEST)
             if not finding and (number >= rounds or result.links.doubt() < _SETTLED):
                 break
-        return result.links
+        return result.links.tempered(_CONFIDENCE)
 
     def first_model(self, documents: Spans) -> Model:
         nothing = Alignment(

@@ -4,8 +4,8 @@ import numpy as np
 import pyarrow as pa
 
 from afrocorpus.alignment.bitext import SOURCE, TARGET, Spans
-from afrocorpus.alignment.documents import Documents
 from afrocorpus.alignment.copies import are_copies
+from afrocorpus.alignment.documents import Documents
 from afrocorpus.alignment.links import Links
 from afrocorpus.alignment.matching import match_documents
 from afrocorpus.alignment.model import TRANSLATED

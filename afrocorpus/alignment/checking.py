@@ -4,8 +4,8 @@ import numpy as np
 import pyarrow as pa
 
 from afrocorpus.alignment.bitext import Spans
-from afrocorpus.alignment.lattice import Floats
 from afrocorpus.alignment.copies import are_copies
+from afrocorpus.alignment.lattice import Floats
 from afrocorpus.alignment.links import Links
 from afrocorpus.alignment.model import ALREADY_PAIRED
 from afrocorpus.alignment.pairs import COPY, LOW_SCORE

@@ -8,7 +8,7 @@ from afrocorpus.alignment.band import Band
 from afrocorpus.alignment.bitext import SOURCE, TARGET, Spans
 from afrocorpus.alignment.lattice import LONGEST, SHAPES, Floats, Singles
 
-_SAY = 0.3  # Of each sentence of a link: the two sides, and the words, tell much the same.
+_SAY = 0.5  # Of each sentence of a link, since the two sides tell much the same.
 _MOST_EVIDENCE = 12.0
 _WORTH_OF_GUESS = 3
 

@@ -1,6 +1,6 @@
 """Links between runs of sentences, with how likely each is."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -47,6 +47,11 @@ class Links:
         best = np.zeros(members.max(initial=0) + 1, np.int64)
         np.maximum.at(best, members, ranks[owners])
         return self.take(np.bincount(owners, best[members] != ranks[owners], len(ranks)) == 0)
+
+    def tempered(self, factor: float) -> "Links":
+        """With the log odds of each score multiplied by `factor`."""
+        right, wrong = self.scores**factor, (1 - self.scores) ** factor
+        return replace(self, scores=right / (right + wrong))
 
     def doubt(self) -> float:
         """Roughly, the share of the links that are wrong."""

@@ -7,8 +7,8 @@ import pyarrow as pa
 
 from afrocorpus.alignment.aligner import Aligner, Alignment
 from afrocorpus.alignment.bitext import SOURCE, TARGET, Spans
-from afrocorpus.alignment.lattice import Floats
 from afrocorpus.alignment.copies import are_copies
+from afrocorpus.alignment.lattice import Floats
 from afrocorpus.alignment.links import Links
 from afrocorpus.alignment.model import Model
 from afrocorpus.alignment.naming import Match, hinted_matches, named_matches

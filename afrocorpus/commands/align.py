@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from afrocorpus.identification import Identifier
 
 By = Literal["verse", "sentence", "line"]
-MOST_BYTES = 1 << 30
+MOST_BYTES = 300_000_000  # Aligning takes about 15 times the memory of the text.
 _ADVICE = {
     "drifted": "Some lines have drifted from their translations: --by sentence --presplit can "
     "recover them.",
@@ -130,7 +130,7 @@ class _Reader:
             tables.append(batch.records)
             self.rejected += batch.rejected
             if (size := size + batch.records.nbytes) > MOST_BYTES:
-                raise InputError("align takes up to 1 GB an input. Align a part at a time.")
+                raise InputError("align takes up to 300 MB an input. Align a part at a time.")
         if not any(map(len, tables)):
             raise InputError(f"{self.rejected[-1]['source'][0]} holds no text. Check the input.")
         return concatenated(tables)

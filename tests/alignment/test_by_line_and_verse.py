@@ -40,10 +40,12 @@ def test_blank_lines_and_stray_separators_shift_no_line(cli, languages):
 
 def test_one_file_of_pairs_is_checked_by_line(cli, languages):
     src, tgt = languages.sides(100)
-    tgt[40], tgt[70] = tgt[70], tgt[40]
+    tgt.insert(49, tgt.pop(40))
     rows = [{"src": a, "tgt": b, "note": k} for k, (a, b) in enumerate(zip(src, tgt, strict=True))]
-    cli.ok("align", cli.write("in.jsonl", rows), *languages.options, "--by", "line", "-o", "p.jsonl")
-    assert [row["note"] for row in cli.records("p.rejected.jsonl")] == [40, 70]
+    cli.ok(
+        "align", cli.write("in.jsonl", rows), *languages.options, "--by", "line", "-o", "p.jsonl"
+    )
+    assert [row["note"] for row in cli.records("p.rejected.jsonl")] == list(range(40, 50))
     assert "tgt_note" not in cli.records("p.jsonl")[0]
 
 
@@ -90,7 +92,10 @@ def test_one_bible_is_aligned_against_many(cli, luke, codes):
     inputs = bible(cli, "a", src), bible(cli, "b", tgt), bible(cli, "c", other)
     cli.ok("align", *inputs, "--src-lang", "qaa", "--tgt-lang", ",".join(codes), "-o", "p")
     pairs = cli.records("p")
-    assert {(row["tgt_source"], row["tgt_lang"]) for row in pairs} == {("b", "qab"), ("c", codes[-1])}
+    assert {(row["tgt_source"], row["tgt_lang"]) for row in pairs} == {
+        ("b", "qab"),
+        ("c", codes[-1]),
+    }
     assert len({row["id"] for row in pairs}) == 700
 
 

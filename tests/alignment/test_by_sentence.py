@@ -124,7 +124,9 @@ def test_pairs_carry_both_licences_the_held_out_split_and_other_columns(cli, lan
         "d1": ("CC0 AND CC-BY-NC", None),
         "d2": ("unknown AND CC0", "dev"),
     }
-    assert {(row["topic"], row["tgt_topic"], row["tgt_source"]) for row in pairs} == {("a", "b", "b")}
+    assert {(row["topic"], row["tgt_topic"], row["tgt_source"]) for row in pairs} == {
+        ("a", "b", "b")
+    }
     assert len({row["id"] for row in pairs}) == len(pairs) == 45
 
 
@@ -154,7 +156,9 @@ def test_odd_documents_never_crash_or_lose_a_sentence(cli, languages):
     for _ in range(12):
         sides = []
         for name in "ab":
-            documents = [rng.choices(odd, k=rng.choice((1, 2, 60))) for _ in range(rng.randint(1, 3))]
+            documents = [
+                rng.choices(odd, k=rng.choice((1, 2, 60))) for _ in range(rng.randint(1, 3))
+            ]
             sides += [line for lines in documents for line in lines]
             cli.write(f"{name}.jsonl", [{"text": "\n".join(lines)} for lines in documents])
         options = *languages.options, "--presplit", "-o", "-", "--json"

@@ -26,7 +26,9 @@ def test_an_encoder_helps_if_it_knows_the_language_and_does_no_harm_if_not(langu
         vectors = knowledge * meanings[[*range(90), *kept]] + noise
         return lambda _: (vectors / np.linalg.norm(vectors, axis=1)[:, None]).astype(np.float32)
 
-    plain, ignorant, knowing = (right_links(src, tgt, kept, e) for e in (None, *map(encoder, (0, 2))))
+    plain, ignorant, knowing = (
+        right_links(src, tgt, kept, e) for e in (None, *map(encoder, (0, 2)))
+    )
     assert knowing >= max(plain + 10, 0.9 * len(kept))
     assert ignorant >= plain - 1
 

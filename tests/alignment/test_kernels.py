@@ -161,7 +161,9 @@ def test_the_lexicon_learns_a_word_seen_often_and_nothing_from_one_link(language
     entries = learn_lexicon(bitext, Spans(starts, starts + 1), nothing_copied, TARGET).entries
 
     def stem(word):
-        return bitext.pieces.ids[bitext.pieces.offsets[bitext.tokens.vocabulary.index(word).as_py()]]
+        return bitext.pieces.ids[
+            bitext.pieces.offsets[bitext.tokens.vocabulary.index(word).as_py()]
+        ]
 
     own = entries.pieces == stem("zzz")
     assert entries.cues[own][entries.chances[own].argmax()] == stem("yyy")

@@ -16,7 +16,9 @@ def matches(cli):
 def side(lang, **columns):
     size = len(next(iter(columns.values())))
     ids = [f"{lang}{k}" for k in range(size)]
-    return pa.table({"id": ids, "lang": [lang] * size, "url": pa.nulls(size, pa.string())} | columns)
+    return pa.table(
+        {"id": ids, "lang": [lang] * size, "url": pa.nulls(size, pa.string())} | columns
+    )
 
 
 def test_documents_are_matched_by_content_and_those_without_a_translation_are_not(cli, languages):
@@ -24,7 +26,9 @@ def test_documents_are_matched_by_content_and_those_without_a_translation_are_no
     order = random.Random(1).sample(range(10, 60), 50)
     cli.write("a.jsonl", [{"id": f"a{k}", "text": src[k]} for k in range(50)])
     cli.write("b.jsonl", [{"id": f"b{k}", "text": tgt[k]} for k in order])
-    summary = cli.ok("align", "a.jsonl", "b.jsonl", *languages.options, "--presplit", "-o", "p.jsonl")
+    summary = cli.ok(
+        "align", "a.jsonl", "b.jsonl", *languages.options, "--presplit", "-o", "p.jsonl"
+    )
     assert matches(cli) == {(f"a{k}", f"b{k}") for k in range(10, 50)}
     assert summary["rejected"] == {"unmatched_document": 20 * 15}
     assert summary["tables"]["Documents"][0]["matched"] == 40
@@ -55,7 +59,12 @@ def test_addresses_and_links_give_candidates():
     src = side("eng", url=["http://a.ke/en/1", "http://a.ke/p?id=2", "http://a.ke/rain", None])
     tgt = side(
         "swa",
-        url=["http://a.ke/mvua", "http://a.ke/p?id=2&lang=sw", "https://sw.a.ke/1/", "http://a.ke/9"],
+        url=[
+            "http://a.ke/mvua",
+            "http://a.ke/p?id=2&lang=sw",
+            "https://sw.a.ke/1/",
+            "http://a.ke/9",
+        ],
         translations=[["http://a.ke/rain/"], [], None, ["http://b.ke/"]],
     )
     assert hinted_matches(src, tgt) == [(0, 2), (1, 1), (2, 0)]
