@@ -187,3 +187,21 @@ def test_a_recipe_finds_a_repeated_input_and_notices_that_it_changed(cli):
     cli.write("mine/recipe.toml", step % 3)
     assert status() == "ran"
     assert [row["text"] for row in cli.records("run/mix")] == ["mbili"] * 3
+
+
+def test_the_kenyan_recipe_repeats_the_users_files_as_the_paper_does(cli):
+    said = ["Sawa", "<Media omitted>", "Mtoto amefika salama, nipigie 0712345678"]
+    chat = "".join(f"12/03/2024, 09:1{n} - Amina: {text}\n" for n, text in enumerate(said))
+    files = {name: write(cli, name, 5) for name in ("wiki", "news", "sheng")}
+    files["chats"] = cli.write("WhatsApp Chat with Amina.txt", chat)
+    settings = [f"--set={name}={path}" for name, path in files.items()]
+    summary = cli.ok("run", "afribert-kenya", *settings)
+    rows = summary["tables"]["mixed: Sources"]
+    assert [(row["source"], row["repeats"], row["mixed_records"]) for row in rows] == [
+        ("wikipedia", 1, 5),
+        ("news", 3, 15),
+        ("sheng", 10, 50),
+        ("whatsapp", 20, 20),
+    ]
+    texts = {row["text"] for row in cli.records("afribert-kenya/mixed")}
+    assert "Mtoto amefika salama, nipigie [PHONE]" in texts
