@@ -32,8 +32,9 @@ def read(file: InputFile, options: ReadOptions) -> Iterator[pa.Table]:
                 step = max(1, len(table) * BATCH_BYTES // max(table.nbytes, 1))
                 for start in range(0, len(table), step):
                     yield from named(table.slice(start, step), file, options)
-        except (pa.ArrowException, OSError, UnicodeDecodeError) as error:
-            cause = str(error).strip().split("\n")[0]
+        # A damaged length asks for more memory than there is.
+        except (pa.ArrowException, OSError, UnicodeDecodeError, MemoryError) as error:
+            cause = str(error).strip().split("\n")[0] or "a length in it is wrong"
             raise file.error(f"this is not a whole Arrow file ({cause}). Copy it again.") from None
 
 

@@ -45,3 +45,12 @@ def test_a_feather_file_of_translations(cli):
 def test_damaged_files_give_only_clear_errors(cli, fuzz, tmp_path):
     dataset(["moja mbili tatu " * 30, "nne"], [0, 1]).save_to_disk("saved")
     fuzz("a.arrow", next((tmp_path / "saved").glob("*.arrow")).read_bytes())
+
+
+def test_a_damaged_length_is_a_clear_error(cli):
+    sink, table = pa.BufferOutputStream(), pa.table({"text": ["a" * 4000]})
+    with pa.ipc.new_stream(sink, table.schema) as writer:
+        writer.write(table)
+    length, absurd = ((number).to_bytes(8, "little") for number in (4008, 1 << 60))
+    path = cli.write("a.arrow", sink.getvalue().to_pybytes().replace(length, absurd))
+    assert "not a whole Arrow file" in cli.refused("convert", path, "-o", "o")
