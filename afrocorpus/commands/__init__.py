@@ -24,6 +24,7 @@ COMMANDS = {
     "train": "Train a language model on documents or instructions.",
     "evaluate": "Measure a model's bits per character, by language.",
     "predict": "Continue a text, or follow an instruction.",
+    "report": "Count records, sentences and words by language, source and split.",
     "run": "Run a recipe: several commands in a row, skipping those already done.",
 }
 

@@ -13,7 +13,9 @@ from afrocorpus.commands.parameters import Parameter
 from afrocorpus.errors import InputError, suggestion
 from afrocorpus.formats.files import InputFile
 
-_REFERENCE = re.compile(r"\$\{([\w-]+)\}")
+_REFERENCE = re.compile(r"\$\{([\w.-]+)\}")
+_WORD = r"[\w-]+"
+_OWN_KEYS = ("name", "command", "show", "when", "unless", "for_each")
 _SECTIONS = ("description", "settings", "step")
 
 
@@ -96,16 +98,51 @@ def planned(
             raise InputError(f"This recipe has no setting {key}. {suggestion(key, choices)}")
     steps: list[Step] = []
     for number, (name, entry) in enumerate(zip(names, entries, strict=True)):
-        if name in values or name in names[:number] or not re.fullmatch(r"[\w-]+", name):
+        if name in values or name in names[:number] or not re.fullmatch(_WORD, name):
             raise recipe.error(
                 f"give this step a one-word name of its own, not {name}.", number, "name"
             )
         for key, value in changes.items():
             if key.startswith(f"{name}."):
                 entry = entry | {key.partition(".")[2]: _typed(value)}
-        steps.append(_step(recipe, number, name, entry, values, folder, steps))
-        values[name] = steps[-1].output
+        runs, first = _runs(recipe, number, name, entry, values), len(steps)
+        alike = [
+            earlier
+            for earlier, other in zip(names[:number], entries, strict=False)
+            if "for_each" in entry and other.get("for_each") == entry["for_each"]
+        ]
+        for place, (own_name, item) in enumerate(runs.items()):
+            item |= {earlier: values[earlier][place] for earlier in alike if values[earlier]}
+            if own_name != name and own_name in (*names, *(step.name for step in steps)):
+                raise recipe.error(f"two steps would be called {own_name}.", number, "for_each")
+            steps.append(_step(recipe, number, own_name, entry, values | item, folder, steps))
+        outputs = [step.output for step in steps[first:]]
+        values[name] = outputs[0] if name in runs else outputs
     return steps
+
+
+def _runs(
+    recipe: Recipe, number: int, name: str, entry: dict[str, Any], values: dict[str, Any]
+) -> dict[str, dict[str, Any]]:
+    """The steps that one entry stands for, by name, each with its values of `${each}`."""
+    settings = {key: str(entry[key]) for key in ("when", "unless", "for_each") if key in entry}
+    for key, setting in settings.items():
+        if setting not in values:
+            raise recipe.error(f"{key} names a setting. {suggestion(setting, values)}", number, key)
+    given = {key: values[setting] for key, setting in settings.items()}
+    if not given.get("when", True) or given.get("unless"):
+        return {}
+    if "for_each" not in given:
+        return {name: {}}
+    items, runs = given["for_each"], {}
+    for place, item in enumerate(items if isinstance(items, list) else [items], 1):
+        fields = item if isinstance(item, dict) else {}
+        own = str(fields.get("name", item))
+        own = f"{name}-{own if re.fullmatch(_WORD, own) else place}"
+        if own in runs:
+            raise recipe.error(f"two steps would be called {own}.", number, "for_each")
+        runs[own] = {"each": item} | {f"each.{key}": value for key, value in fields.items()}
+    return runs
 
 
 def _typed(text: str) -> Any:
@@ -117,8 +154,14 @@ def _typed(text: str) -> Any:
             items = tomllib.loads(f"value = {text}")["value"]
         except tomllib.TOMLDecodeError:
             items = [item.strip() for item in text.strip("[]").split(",")]
-        return [_typed(item) if isinstance(item, str) else item for item in items]
+        return list(map(_typed_item, items))
     return _FromHere(text)
+
+
+def _typed_item(item: Any) -> Any:
+    if isinstance(item, dict):
+        return {key: _typed_item(value) for key, value in item.items()}
+    return _typed(item) if isinstance(item, str) else item
 
 
 class _FromHere(str):
@@ -146,7 +189,7 @@ def _step(
         raise recipe.error("show is a number of records.", number, "show")
     options: dict[str, Any] = {}
     for key, value in entry.items():
-        if key in ("name", "command", "show"):
+        if key in _OWN_KEYS:
             continue
         try:
             parameter = command.parameter(key)
@@ -171,7 +214,9 @@ def _step(
 
 
 def _filled(value: Any, values: dict[str, Any]) -> Any:
-    """`${name}` is a setting, or an earlier step's output."""
+    """`${name}` is a setting, or an earlier step's output. A setting may name others."""
+    if isinstance(value, Path):
+        return _FromHere(value)
     if isinstance(value, list):
         items = [_filled(item, values) for item in value]
         return [one for item in items for one in (item if isinstance(item, list) else [item])]
@@ -187,11 +232,11 @@ def _filled(value: Any, values: dict[str, Any]) -> Any:
             )
         if values[name] == "":
             raise InputError(f"the setting {name} has no value. Give it one: --set {name}=...")
+    found = {name: _filled(values[name], values | {name: None}) for name in names}
     if whole := _REFERENCE.fullmatch(value):
-        found = values[whole[1]]
-        return _FromHere(found) if isinstance(found, Path) else found
-    text = _REFERENCE.sub(lambda match: str(values[match[1]]), value)
-    from_here = value.startswith("${") and names and isinstance(values[names[0]], Path | _FromHere)
+        return found[whole[1]]
+    text = _REFERENCE.sub(lambda match: str(found[match[1]]), value)
+    from_here = value.startswith("${") and names and isinstance(found[names[0]], _FromHere)
     return _FromHere(text) if from_here else type(value)(text)
 
 
@@ -199,7 +244,7 @@ def _located(value: Any, parameter: Parameter, base: Path) -> Any:
     """A path in a recipe starts from the recipe's folder, or for an output from the run's."""
     if isinstance(value, list):
         return [_located(item, parameter, base) for item in value]
-    if not isinstance(value, str) or isinstance(value, _FromHere):
+    if not isinstance(value, str) or isinstance(value, _FromHere) or "://" in value:
         return value
     path = base / Path(value).expanduser()
     # A model or a source to crawl may be a name as well as a path.

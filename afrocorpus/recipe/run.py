@@ -18,7 +18,7 @@ from afrocorpus.recipe.plan import Step, opened, planned
 _SAMPLE_CHARACTERS = 200
 
 
-@command_sharing("overwrite", "workers")
+@command_sharing("overwrite", "workers", "ray")
 def run(
     job: Job,
     recipe: Annotated[str, Help("A bundled recipe's name, or a TOML file.")],
@@ -60,7 +60,7 @@ def _done(step: Step, journal: Journal, signature: str, job: Job) -> dict[str, A
     result, skipped = journal.finished(step, signature), True
     if result is None:
         ours = job.overwrite or journal.may_replace(step)
-        shared = {"workers": job.workers, "overwrite": ours}
+        shared = {"workers": job.workers, "overwrite": ours, "ray": job.ray}
         known = {parameter.key for parameter in step.command.parameters}
         options = {key: value for key, value in shared.items() if key in known} | step.options
         if ours or is_unclaimed(step):
