@@ -124,4 +124,4 @@ def offsets_of(owners: NDArray[np.integer], count: int) -> Offsets:
 
 def sums(owners: NDArray[np.integer], weights: NDArray[np.number], count: int) -> Floats:
     """The total weight of each of `count` owners."""
-    return np.bincount(owners, weights, count).astype(np.float64, copy=False)  # type: ignore[arg-type]
+    return np.bincount(owners, weights, count).astype(np.float64, copy=False)

@@ -8,9 +8,10 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from afrocorpus.alignment.bitext import offsets_of, ranges
+from afrocorpus.alignment.sides import is_scripture
 from afrocorpus.corpus.ids import child_ids
-from afrocorpus.corpus.records import flat, with_columns
-from afrocorpus.languages import Profile
+from afrocorpus.corpus.records import flat, groups, with_columns
+from afrocorpus.languages import Profiles
 from afrocorpus.text.buffers import Offsets
 
 _BLANK_LINES = r"\n(?:[ \t\r]*\n)+"
@@ -27,11 +28,14 @@ class Documents:
     ends_paragraph: NDArray[np.bool_]
 
     @classmethod
-    def split(cls, records: pa.Table, profile: Profile | None) -> "Documents":
-        """With no profile each line is a sentence, and keeps its number if others are blank."""
-        if profile:
+    def split(cls, records: pa.Table, profiles: Profiles | None) -> "Documents":
+        """With no profiles each line is a sentence, and keeps its number if others are blank."""
+        if is_scripture(records):
+            records = _as_running_text(records)
+        if profiles:
             from afrocorpus.text.sentences import split_sentences
 
+            profile = profiles.get(records["lang"][0].as_py())
             paragraphs = pc.split_pattern_regex(flat(records["text"]), _BLANK_LINES)
             lists = split_sentences(paragraphs.flatten(), profile)
             inside = pc.list_parent_indices(lists).to_numpy()
@@ -64,3 +68,12 @@ class Documents:
 
     def owners(self, sentences: Offsets) -> Offsets:
         return self.offsets.searchsorted(sentences, "right") - 1
+
+
+def _as_running_text(verses: pa.Table) -> pa.Table:
+    """One document for each split, with a verse a line."""
+    parts = [verses if rows is None else verses.take(rows) for _, rows in groups(verses["split"])]
+    lines = [pc.replace_substring(part["text"], "\n", " ").to_pylist() for part in parts]
+    firsts = pa.concat_tables(part[:1] for part in parts)
+    firsts = firsts.select([name for name in firsts.column_names if "ref" not in name.split("_")])
+    return with_columns(firsts, text=["\n".join(own) for own in lines])

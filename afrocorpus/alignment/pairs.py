@@ -15,7 +15,7 @@ LOW_SCORE = "low_score"
 NO_PARTNER = "no_partner"
 
 _SHARED = ("license", "split")
-_SPENT = ("id", "text", "lang", "ref")
+_SPENT = ("id", "text", "lang")
 
 
 def pair_records(src: pa.Table, tgt: pa.Table, scores: np.ndarray, **columns: Any) -> pa.Table:
@@ -31,9 +31,10 @@ def pair_records(src: pa.Table, tgt: pa.Table, scores: np.ndarray, **columns: An
         "score": scores.round(4),
         **columns,
     }
-    theirs = {name: src[name] for name in src.column_names if name not in _SPENT}
+    spent = (*_SPENT, "ref") if "ref" in columns else _SPENT
+    theirs = {name: src[name] for name in src.column_names if name not in spent}
     for name in tgt.column_names:
-        if name not in _SPENT + _SHARED:
+        if name not in spent + _SHARED:
             theirs[f"tgt_{name}"] = tgt[name]
     carried = {f"original_{name}" if name in ours else name: theirs[name] for name in theirs}
     return with_columns(

@@ -7,20 +7,36 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from afrocorpus.corpus.batch import rejections
-from afrocorpus.corpus.records import Kind, kind_of, with_columns
+from afrocorpus.corpus.records import COMMON_COLUMNS, Kind, kind_of, with_columns
 from afrocorpus.errors import InputError
 from afrocorpus.languages import UNDETERMINED, language_name, same_language
+from afrocorpus.scripture.references import parse_refs
 
 OTHER_LANGUAGE = "other_language"
 
 
-def sides_of_pairs(pairs: pa.Table) -> pa.Table:
-    """Pair records as documents: every source, then every target, each with the pair's id."""
-    own = ("src", "tgt", "src_lang", "tgt_lang", "score")
-    shared = pairs.select([name for name in pairs.column_names if name not in own])
-    return pa.concat_tables(
-        with_columns(shared, text=pairs[side], lang=pairs[f"{side}_lang"]) for side in own[:2]
-    )
+def is_scripture(records: pa.Table) -> bool:
+    """Whether the records are verses. Other tables have a `ref` too, and mean something else."""
+    if "ref" not in records.column_names or not pa.types.is_string(records["ref"].type):
+        return False
+    return "printed_ref" in records.column_names or parse_refs(records["ref"]).valid.mean() > 0.5
+
+
+def of_pairs(pairs: pa.Table, src: str | None, tgt: str | None) -> tuple[list[pa.Table], pa.Table]:
+    """The two sides of the pairs in these languages, as documents, and the others as rejections."""
+    src, tgt = src or pairs["src_lang"][0].as_py(), tgt or pairs["tgt_lang"][0].as_py()
+    wanted = _is_in(pairs["src_lang"], src) & _is_in(pairs["tgt_lang"], tgt)
+    if not wanted.any():
+        raise InputError(
+            f"{_name(pairs)} has no pairs from {src} to {tgt}. Check --src-lang and --tgt-lang."
+        )
+    kept = pairs.filter(wanted)
+    spent = ("src", "tgt", "src_lang", "tgt_lang", "score")
+    shared = kept.select([name for name in kept.column_names if name not in spent])
+    return [
+        with_columns(shared, text=kept["src"], lang=src),
+        with_columns(shared.select(COMMON_COLUMNS), text=kept["tgt"], lang=tgt),
+    ], rejections(pairs.filter(~wanted), OTHER_LANGUAGE)
 
 
 def stated_language(records: pa.Table, option: str) -> str:

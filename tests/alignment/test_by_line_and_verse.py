@@ -123,3 +123,12 @@ def test_the_english_and_wolaytta_bibles_give_over_26000_pairs(cli, data):
     summary = cli.ok("align", *inputs, "--src-lang", "eng", "--tgt-lang", "wal", "-o", "p")
     assert summary["written"] > 26_800
     assert len(cli.records("p.rejected")) == summary["read"] - summary["used"]
+
+
+def test_a_table_with_only_ref_and_text_is_scripture_if_the_refs_are_verses(cli, languages, luke):
+    for name, verses in zip("ab", luke, strict=True):
+        cli.write(f"{name}.jsonl", [{"ref": ref, "text": text} for ref, text in verses.items()])
+    cli.ok("align", "a.jsonl", "b.jsonl", *languages.options, "-o", "p")
+    assert [row["ref"] for row in cli.records("p")] == list(luke[0])
+    cli.ok("align", "p", "--by", "line", "-o", "again")
+    assert [row["ref"] for row in cli.records("again")] == list(luke[0])
