@@ -19,6 +19,9 @@ _PERMUTATIONS = 96
 _RECALL_AT_THRESHOLD = 0.99
 # Pages of one template fill a bucket without being duplicates. This keeps the work linear.
 _MOST_TRIES_A_BAND = 12
+# Pages of a mapped file count as memory, so a large one is mapped anew after so many comparisons.
+_MOST_MAPPED_BYTES = 512 << 20
+_COMPARISONS_A_MAPPING = 1024
 _MULTIPLIERS = (scrambled(np.arange(1, _PERMUTATIONS + 1, dtype=np.uint64)) | 1).astype(np.uint32)
 
 Bands = NDArray[np.uint32]
@@ -116,12 +119,22 @@ class NearDuplicates:
             keys = np.concatenate([bands[band] for bands in self._bands])[order]
             earlier[:, band] = earlier_equal(keys.astype(np.uint64), True)
         offsets = np.cumsum(np.concatenate([[0], *self._lengths]))
-        words = np.asarray(np.memmap(self._path, np.uint32, "r"))
-        repeated, similarity = _verified(
-            words, offsets, order * self._sides, self._sides, earlier, self._threshold, chained
-        )
+        repeated, similarity = self._compared(offsets, order * self._sides, earlier, chained)
         found = np.flatnonzero(repeated != np.arange(len(order)))
         return rows[order[found]], rows[order[repeated[found]]], similarity[found]
+
+    def _compared(
+        self, offsets: Offsets, texts: Rows, earlier: NDArray[np.int32], chained: bool
+    ) -> tuple[Rows, NDArray[np.float32]]:
+        repeated, similarities = np.arange(len(texts)), np.zeros(len(texts), np.float32)
+        state = repeated, similarities, np.full(len(texts), NOBODY)
+        is_large = self._path.stat().st_size > _MOST_MAPPED_BYTES
+        most, done = _COMPARISONS_A_MAPPING if is_large else np.iinfo(np.int64).max, 0
+        rules = self._sides, self._threshold, chained
+        while done < len(texts):
+            words = np.asarray(np.memmap(self._path, np.uint32, "r"))
+            done = _verified(words, offsets, texts, earlier, rules, state, done, most)
+        return repeated, similarities
 
 
 @kernel
@@ -129,15 +142,18 @@ def _verified(
     words: WordHashes,
     offsets: Offsets,
     texts: Rows,
-    sides: int,
     earlier: NDArray[np.int32],
-    threshold: float,
-    chained: bool,
-) -> tuple[Rows, NDArray[np.float32]]:
-    repeated = np.arange(len(texts))
-    similarities = np.zeros(len(texts), np.float32)
-    last_tried_by = np.full(len(texts), NOBODY)
-    for record in range(len(texts)):
+    rules: tuple[int, float, bool],
+    state: tuple[Rows, NDArray[np.float32], Rows],
+    first: int,
+    comparisons_left: int,
+) -> int:
+    """Judge the records from `first` on, and give the first one that is still to do."""
+    sides, threshold, chained = rules
+    repeated, similarities, last_tried_by = state
+    for record in range(first, len(texts)):
+        if comparisons_left <= 0:
+            return record
         for band in range(earlier.shape[1]):
             other = earlier[record, band]
             # Dropped records are unlinked as they are met, so a bucket holds only survivors.
@@ -149,6 +165,7 @@ def _verified(
                 ours, theirs = root(repeated, record), root(repeated, other)
                 if last_tried_by[other] != record and ours != theirs:
                     last_tried_by[other], similarity = record, 1.0
+                    comparisons_left -= 1
                     for side in range(sides):
                         one, two = texts[record] + side, texts[other] + side
                         similarity = min(similarity, _jaccard(words, offsets, one, two))
@@ -158,7 +175,7 @@ def _verified(
                 other = earlier[other, band]
     for record in range(len(texts)):
         repeated[record] = repeated[repeated[record]]
-    return repeated, similarities
+    return len(texts)
 
 
 @kernel

@@ -15,6 +15,7 @@ from afrocorpus.formats.parts import OnRead
 
 # Input up to this size is held between the passes; more is read again.
 HELD_BYTES = 768 << 20
+MOST_RECORDS = 2_000_000_000  # The tables of keys number their rows in 32 bits.
 _CHANGED = "An input changed while it was being read. Run the command again."
 
 Keys = TypeVar("Keys")
@@ -56,7 +57,8 @@ class Resolve(Mapped, Generic[Resolved]):
         row = held_bytes = 0
         for part, (keys, count, batch) in found:
             self._rows[part].append(range(row, row + count))
-            row += count
+            if (row := row + count) > MOST_RECORDS:
+                raise InputError(f"Over {MOST_RECORDS:,} records. Give one language at a time.")
             if batch and self._held is not None:
                 self._held[part].append(batch)
                 held_bytes += sum(table.nbytes for table in (batch.records, *batch.rejected))

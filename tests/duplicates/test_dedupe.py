@@ -4,6 +4,7 @@ import random
 import pyarrow as pa
 import pytest
 
+from afrocorpus.duplicates import minhash
 from afrocorpus.engine import passes
 from afrocorpus.formats import files, parts
 from afrocorpus.languages import Profiles
@@ -115,6 +116,8 @@ def test_the_result_does_not_depend_on_workers_batches_or_memory(cli, monkeypatc
     expected = dedupe(cli, texts, "--workers", "1")
     monkeypatch.setattr(files, "BLOCK_BYTES", 9000)
     monkeypatch.setattr(parts, "BATCH_BYTES", 9000)
+    monkeypatch.setattr(minhash, "_MOST_MAPPED_BYTES", 0)
+    monkeypatch.setattr(minhash, "_COMPARISONS_A_MAPPING", 1)
     monkeypatch.setattr(passes, "HELD_BYTES", 20_000)
     assert dedupe(cli, texts, "--workers", "3") == expected
     assert {row["reason"] for row in expected[1].values()} == {"duplicate", "near_duplicate"}
