@@ -16,7 +16,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pyarrow.parquet as pq
+from align_accuracy import LEVELS, case, f1, table
 from nltk.translate import gale_church
+
+from afrocorpus.alignment.by_sentence import align_documents
+from afrocorpus.alignment.documents import Documents
+from afrocorpus.alignment.settings import Settings
+from afrocorpus.corpus.records import with_columns
 
 DOCUMENT = 30
 PEER_SHARE = 4  # The peer aligns one document in so many.
@@ -66,8 +72,31 @@ def run_documents(folder: Path, src: dict, tgt: dict, *options: str) -> tuple:
     return run(folder, *paths, "--tgt-lang", "swh", "--presplit", *options)
 
 
-def f1(gold: set, found: set) -> float:
-    return 2 * len(gold & found) / (len(gold) + len(found))
+def peer_rate(documents: list[tuple[list[str], list[str]]]) -> float:
+    """Sentences per CPU second."""
+    lengths = [[list(map(len, side)) for side in sides] for sides in documents]
+    start = time.process_time()
+    for src, tgt in lengths:
+        gale_church.align_blocks(src, tgt)
+    return sum(len(src + tgt) for src, tgt in lengths) / (time.process_time() - start)
+
+
+def news(data: Path, folder: Path) -> None:
+    """A small input, so it is timed in memory, as the peer is."""
+    for level in LEVELS:
+        src, tgt, _ = case(data, "swa", level, seed=1)
+        sides, timings = [], []
+        for side, code in ((src, "eng"), (tgt, "swa")):
+            unknown = dict.fromkeys(("url", "license", "split"))
+            sides.append(with_columns(table(side), lang=code, source=code, **unknown))
+        for _ in range(3):
+            start = time.process_time()
+            align_documents(*(Documents.split(side, None) for side in sides), Settings())
+            timings.append(time.process_time() - start)
+        ours = sum(len(src[key] + tgt[key]) for key in src) / min(timings)
+        theirs = peer_rate([(src[key], tgt[key]) for key in src])
+        print(f"NTREX, {level}, sentences per CPU second: ours {ours:,.0f}", end="")
+        print(f", nltk {theirs:,.0f}, ratio {ours / theirs:.1f}x")
 
 
 def short_documents(data: Path, folder: Path) -> None:
@@ -80,11 +109,7 @@ def short_documents(data: Path, folder: Path) -> None:
     )
     right = sum(len(r["src_index"]) == 1 and r["src_index"] == r["tgt_index"] for r in pairs)
 
-    sample = [[list(map(len, side[key])) for side in (src, tgt)] for key in parts][::PEER_SHARE]
-    start = time.process_time()
-    for lengths in sample:
-        gale_church.align_blocks(*lengths)
-    theirs = sum(2 * len(lengths[0]) for lengths in sample) / (time.process_time() - start)
+    theirs = peer_rate([(src[key], tgt[key]) for key in parts][::PEER_SHARE])
     ours = 2 * len(rows) / cpu
     print(f"{DOCUMENT}-verse documents, sentences per CPU second: ours {ours:,.0f}", end="")
     print(f" (F1 {2 * right / (len(pairs) + len(rows)):.3f}), nltk {theirs:,.0f}", end="")
@@ -124,7 +149,9 @@ def matching(data: Path, folder: Path, count: int = 20_000) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (short_documents, whole_bibles, by_verse, matching)}
+    parts = {
+        part.__name__: part for part in (news, short_documents, whole_bibles, by_verse, matching)
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     default = Path(__file__).resolve().parents[2] / "shared" / "data"
     parser.add_argument("data", nargs="?", type=Path, default=default)

@@ -33,7 +33,7 @@ from afrocorpus.text.buffers import Offsets
 SURE = 0.9  # Only links this likely teach the lexicon or narrow the search.
 
 _CONFIDENCE = 0.8  # Links that taught the lexicon look surer than they are.
-_ROUNDS = 4
+_ROUNDS = 3
 _MOST_ROUNDS = 7  # While long stretches are still being found.
 _SETTLED = 0.02
 _FIRST_SAMPLE = 8_000  # Sentences that the first round, which has no lexicon yet, looks at.
@@ -75,7 +75,6 @@ class Aligner:
         model = self.first_model(documents)
         segments = self.plan(model, documents, guide or Links.none())
         every = -(-sum(segment.sentences for segment in segments) // _FIRST_SAMPLE)
-        rounds = _ROUNDS if every == 1 else _ROUNDS - 1
         result = self.judged(self.decode(model, segments[::every], documents.size), documents)
         unexplored = _unexplored(documents, result.links)
         for number in range(2, _MOST_ROUNDS + 1):
@@ -85,7 +84,7 @@ class Aligner:
             result = self.judged(self.decode(model, segments, documents.size), documents)
             before, unexplored = unexplored, _unexplored(documents, result.links)
             finding = unexplored > 0 and (number == 2 or unexplored < before - WIDEST)
-            if not finding and (number >= rounds or result.links.doubt() < _SETTLED):
+            if not finding and (number >= _ROUNDS or result.links.doubt() < _SETTLED):
                 break
         return result.links.tempered(_CONFIDENCE)
 

@@ -17,7 +17,7 @@ from afrocorpus.alignment.tokens import Ids
 from afrocorpus.text.buffers import Offsets
 from afrocorpus.text.compiling import kernel
 
-_MOST_LINKS = 40  # That one piece is learned from.
+_MOST_LINKS = 32  # That one piece is learned from.
 _ITERATIONS = 2
 _LEAST_LIFT = 1.5  # A cue must meet a piece this many times as often as by chance.
 _LEAST_CHANCE = 0.03
@@ -133,20 +133,33 @@ def _explain(
     the result leaves one meeting out, so that a wrong link cannot confirm itself.
     """
     met_cue, met_link, surprise, share = met[0], met[1], weights[0], weights[1]
-    found = 0
+    found = first_found = zero = 0
+    before = links[:0]
     for piece in range(len(link_offsets) - 1):
         own = links[link_offsets[piece] : link_offsets[piece + 1]]
         if len(own) < 2:
             continue
+        # The pieces of one word are neighbours, and often have the very same links.
+        same = len(own) == len(before)
+        for k in range(len(own)):
+            same = same and own[k] == before[k]
+        earlier, first_found, before = first_found, found, own
+        if same:
+            for k in range(earlier, first_found):
+                out_pieces[found], out_cues[found] = piece, out_cues[k]
+                out_chances[found] = out_chances[k]
+                found += 1
+            continue
+        zero += _MOST_LINKS  # Meetings are counted from here, which spares clearing them.
         size, words, others = 0, 0.0, (len(own) - 1) / len(own)
         for link in own:
             words += sizes[link] * others * _LEAST_LIFT
             for cue in cues[cue_offsets[link] : cue_offsets[link + 1]]:
-                meetings[np.uint32(cue)] += 1
+                meetings[np.uint32(cue)] = max(meetings[np.uint32(cue)], zero) + 1
         for link in own:
             for cue in cues[cue_offsets[link] : cue_offsets[link + 1]]:
                 met_cue[np.uint32(size)], met_link[np.uint32(size)] = cue, link
-                size += meetings[np.uint32(cue)] > 1 + words * frequencies[np.uint32(cue)]
+                size += meetings[np.uint32(cue)] - zero > 1 + words * frequencies[np.uint32(cue)]
         for k in range(size):
             share[k] = 1 / sizes[np.uint32(met_link[k])]
             surprise[k] = share[k] / frequencies[np.uint32(met_cue[k])]
@@ -170,12 +183,9 @@ def _explain(
                 first, explained = stop, explained + total / (total + nothing)
         for cue in met_cue[:size]:
             if counts[cue] > _LEAST_CHANCE * len(own):
-                chance = counts[cue] * (1 - 1 / meetings[cue]) / (len(own) + _CAUTION)
+                chance = counts[cue] * (1 - 1 / (meetings[cue] - zero)) / (len(own) + _CAUTION)
                 if chance > _LEAST_CHANCE:
                     out_pieces[found], out_cues[found], out_chances[found] = piece, cue, chance
                     found += 1
             counts[cue] = 0
-        for link in own:
-            for cue in cues[cue_offsets[link] : cue_offsets[link + 1]]:
-                meetings[np.uint32(cue)] = 0
     return found
