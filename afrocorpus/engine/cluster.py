@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
+import numpy as np
 import pyarrow as pa
 
 from afrocorpus import progress
@@ -20,6 +21,7 @@ from afrocorpus.errors import AfrocorpusError, InputError
 
 LOOPBACK = "127.0.0.1"
 _CONNECT_SECONDS = 10
+_MOST_COPIED_BYTES = 64 << 20
 
 
 class Cluster:
@@ -41,8 +43,7 @@ class Cluster:
         import ray.data
 
         threads = _threads_each(len(items))
-        # Arrays in the work, such as a resolution, are then shared by the tasks of a node.
-        task = partial(_task, ray.put(work), Path.cwd(), threads)
+        task = partial(_task, ray.put(_packed_work(work)), Path.cwd(), threads)
         rows = [{"item": ray.cloudpickle.dumps(item)} for item in items]
         dataset = ray.data.from_items(rows, override_num_blocks=len(rows))
         dataset.context.execution_options.preserve_order = True
@@ -134,6 +135,24 @@ def _threads_each(tasks: int) -> int:
     return max(1, min(sum(cores) // tasks, min(filter(None, cores), default=1)))
 
 
+def _packed_work(work: Work[Item, Result]) -> tuple[bytes, list[np.ndarray]]:
+    """Large arrays, as in a resolution, are kept apart for the tasks of a node to share.
+
+    Small ones are copied: shared arrays are read-only, and kernels would be compiled anew for that.
+    """
+    import ray
+
+    large: list[np.ndarray] = []
+
+    def is_copied(buffer: pickle.PickleBuffer) -> bool:
+        if buffer.raw().nbytes <= _MOST_COPIED_BYTES:
+            return True
+        large.append(np.frombuffer(buffer.raw(), np.uint8))
+        return False
+
+    return ray.cloudpickle.dumps(work, protocol=5, buffer_callback=is_copied), large
+
+
 def _task(work: Any, folder: Path, threads: int, block: pa.Table) -> Iterator[pa.Table]:
     """Runs on a worker. What a user should see of a failure goes back as a result."""
     import ray
@@ -144,7 +163,8 @@ def _task(work: Any, folder: Path, threads: int, block: pa.Table) -> Iterator[pa
     items = [pickle.loads(item) for item in block["item"].to_pylist()]
     try:
         with chdir(folder) if folder.is_dir() else nullcontext():
-            yield from map(packed, ray.get(work)(items, threads))
+            pickled, large = ray.get(work)
+            yield from map(packed, pickle.loads(pickled, buffers=large)(items, threads))
     except FileNotFoundError as error:
         problem = f"The Ray node {socket.gethostname()} cannot see {error.filename or error}."
         yield packed(InputError(f"{problem} Keep inputs and output on storage that nodes share."))

@@ -13,6 +13,8 @@ import pytest
 from afrocorpus.engine import cluster as engine
 from afrocorpus.engine import saving
 
+NOTICING_DEATH_SOON = {"health_check_period_ms": 500, "health_check_failure_threshold": 4}
+
 
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory, s3):
@@ -26,8 +28,8 @@ def cluster(tmp_path_factory, s3):
 
             nodes = Cluster(shutdown_at_exit=True)
             try:
-                for _ in range(2):
-                    nodes.add_node(node_ip_address=engine.LOOPBACK, **engine.node_options())
+                for own in ({"_system_config": NOTICING_DEATH_SOON}, {}):
+                    nodes.add_node(node_ip_address=engine.LOOPBACK, **engine.node_options(), **own)
                 # One connection for all the tests spares starting the workers for each.
                 with engine.connected(nodes.address, cores=0):
                     yield nodes
@@ -95,6 +97,7 @@ def test_a_job_that_stopped_on_ray_continues(cli, cluster, pages, small_parts, c
 
 def test_a_node_killed_midway_loses_nothing(cli, cluster, pages, small_parts, corpus, monkeypatch):
     expected = cli.ok("dedupe", pages, "-o", "here")
+    monkeypatch.setattr(engine, "_MOST_COPIED_BYTES", 0)  # As for a large input.
     [doomed] = cluster.worker_nodes
     doomed_id, saved, sign = doomed.node_id, saving._saved, Path("writing").resolve()
 
