@@ -31,7 +31,7 @@ LEFT_OUT = {
     "aar": ("parallel/hornmt/aar.txt", False),
     "bbj": ("mono/masakhane-news-text/bbj_Latn.txt.gz", False),
     "sag": ("mono/web-noisy/sag_Latn.txt.gz", False),
-    "umb": ("mono/web-noisy/umb_Latn.txt.gz", False),
+    "umb": ("mono/web-noisy/umb_Latn.txt.gz", True),
     "kon": ("mono/web-noisy/kon_Latn.txt.gz", False),
     "mri": ("mono/leipzig-lingua/mri_Latn.txt.gz", False),
     "mos": ("mono/masakhane-news-text/mos_Latn.txt.gz", True),
@@ -121,9 +121,8 @@ def report_other_sets(identifier: Identifier, data: Path) -> None:
     for path in sorted((data / "tasks" / "sib-200").rglob("*.tsv*")):
         texts = [line.split("\t")[-1] for line in lines(path)[1:]]
         sib.setdefault(main_code(path.parent.name), []).extend(texts)
-    print(
-        f"SIB-200, {len(sib)} languages, macro-F1: {macro_f1(answers(identifier, sib), set(sib)):.3f}"
-    )
+    score = macro_f1(answers(identifier, sib), set(sib))
+    print(f"SIB-200, {len(sib)} languages, macro-F1: {score:.3f}")
 
 
 def report_learning(identifier: Identifier, data: Path, tests: Tests) -> None:

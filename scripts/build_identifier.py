@@ -11,26 +11,34 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from identifier_sources import Source, training_sources
 
 from afrocorpus.identification.estimation import estimate_background, estimate_column
-from afrocorpus.identification.identifier import Identifier
+from afrocorpus.identification.identifier import WELL_KNOWN_SIZE, Identifier
 from afrocorpus.identification.letters import letter_table
 from afrocorpus.identification.model import BUNDLED, SIZE, Column, Model
 from afrocorpus.identification.relatives import sisterhood
 from afrocorpus.identification.unknown import FEATURES, fit_features
+from afrocorpus.identification.verdicts import sister_groups
 from afrocorpus.identification.vocabulary import Vocabulary, count_tokens, merge, vocabulary_of
 from afrocorpus.languages import language_name
-from afrocorpus.text.buffers import text_buffers
 
 CARD = BUNDLED.with_name("MODEL_CARD.md")
 LEAST_SIZE = 1200  # Letters and spaces that a language needs to be in the model.
+COLLOQUIAL_COUNT = 40
 SENTENCES = 150  # Tested from each source.
-UNKNOWN_SHARE = 0.08  # The presumed share of text in languages that the model lacks.
+UNKNOWN_SHARE = 0.25  # The presumed share of text in languages that the model lacks.
+# Log odds for languages that are met far more often than their training text suggests: those
+# with millions of speakers, and Standard Arabic beside its dialects.
+PRIORS = {"ara": 0.8} | dict.fromkeys(
+    ["bem", "dje", "fon", "kam", "kik", "lua", "mlg", "run", "sid", "tiv", "tum"], 0.0
+)
 
 
 @dataclass(frozen=True)
@@ -58,9 +66,26 @@ class Training:
         self.parts = {
             code: parts[code] for code in sorted(parts) if size(parts[code]) >= LEAST_SIZE
         }
-        whole = [merge([p.vocabulary for p in ps], [1.0] * len(ps)) for ps in self.parts.values()]
+        whole = list(map(merged, self.parts.values()))
         self.background = estimate_background(whole, self.letters)
         self.columns = {code: self.column(parts) for code, parts in self.parts.items()}
+        self.drop_mislabelled_stories()
+
+    def drop_mislabelled_stories(self) -> None:
+        """Some stories are filed under the wrong language. Test sentences stay as they are."""
+        splits = [without(parts, "storybook") for parts in self.parts.values()]
+        splits = [(kept, held) for kept, held in splits if held and size(kept) >= WELL_KNOWN_SIZE]
+        judge = Identifier(self.fold("source", splits).model)
+        trusted = np.isin(judge.model.codes, [kept[0].source.code for kept, _ in splits])
+        groups = sister_groups(judge.model.codes)
+        for kept, (stories, *more) in splits:
+            code, lines = stories.source.code, stories.source.lines
+            lines = lines.filter(pc.not_equal(lines, ""))
+            winners = judge.score(lines, [], most=1)[1].winners
+            wrong = trusted[winners] & (groups[winners] != groups[judge.model.codes.index(code)])
+            cleaned = self.part(replace(stories.source, lines=lines.filter(~wrong)))
+            self.parts[code] = [*kept, *more, replace(cleaned, sentences=stories.sentences)]
+            self.columns[code] = self.column(self.parts[code])
 
     def part(self, source: Source) -> Part:
         vocabulary = vocabulary_of(*count_tokens(source.lines), self.letters)
@@ -68,7 +93,20 @@ class Training:
 
     def column(self, parts: list[Part]) -> Column:
         source, vocabularies = parts[0].source, [part.vocabulary for part in parts]
-        return estimate_column(source.code, source.script, vocabularies, self.background)
+        if source.code == "ara":
+            vocabularies.append(self.shared_by_dialects(merged(parts)))
+        prior = PRIORS.get(source.code)
+        return estimate_column(source.code, source.script, vocabularies, self.background, prior)
+
+    def shared_by_dialects(self, standard: Vocabulary) -> Vocabulary:
+        """The words that Egyptian and Moroccan share, less the commonest that Standard lacks.
+
+        Only the dialects have encyclopaedic text, so any learned word would count for them.
+        """
+        egyptian, moroccan = merged(self.parts["arz"]), merged(self.parts["ary"])
+        colloquial = (egyptian.counts > COLLOQUIAL_COUNT) & ~np.isin(egyptian.keys, standard.keys)
+        shared = np.isin(egyptian.keys, moroccan.keys)
+        return egyptian.where(shared & ~colloquial, egyptian.counts)
 
     def model(self, changed: dict[str, Column]) -> Model:
         empty = Model.empty(self.background, np.zeros(FEATURES))
@@ -107,6 +145,10 @@ def size(parts: list[Part]) -> float:
     return sum(part.vocabulary.size for part in parts)
 
 
+def merged(parts: list[Part]) -> Vocabulary:
+    return merge([part.vocabulary for part in parts], [1.0] * len(parts))
+
+
 def without(parts: list[Part], name: str) -> tuple[list[Part], list[Part]]:
     return [p for p in parts if p.source.name != name], [p for p in parts if p.source.name == name]
 
@@ -127,7 +169,7 @@ def sample_sentences(lines: pa.Array) -> list[str]:
 def evidence(model: Model, texts: list[str], among: list[str]) -> tuple[np.ndarray, list[str]]:
     """The features of the sentences, and then of their first 30 characters, with the winners."""
     texts = texts + [text[:30] for text in texts]
-    scores = Identifier(model).score(*text_buffers(pa.array(texts, pa.string())), among)
+    _, scores = Identifier(model).score(pa.array(texts, pa.string()), among, most=1)
     return fit_features(model, scores).T, [model.codes[column] for column in scores.winners]
 
 
@@ -157,14 +199,14 @@ def calibrate(training: Training, model: Model, folds: list[Fold]) -> np.ndarray
 
 
 def held_out_results(folds: list[Fold], calibration: np.ndarray, kind: str) -> list[tuple]:
-    """The true code, the answer and its score for each sentence."""
+    """For each sentence: its code, the answer, the score, and whether the code is well known."""
     results = []
     for fold in (fold for fold in folds if fold.kind == kind and fold.tests):
         codes, texts = zip(*fold.tests, strict=True)
-        verdicts = Identifier(replace(fold.model, calibration=calibration)).identify(
-            pa.array(texts)
-        )
-        results += zip(codes, verdicts.codes.to_pylist(), verdicts.scores, strict=True)
+        identifier = Identifier(replace(fold.model, calibration=calibration))
+        verdicts, well = identifier.identify(pa.array(texts)), cache(identifier.knows_well)
+        said = verdicts.codes.to_pylist()
+        results += zip(codes, said, verdicts.scores, map(well, codes), strict=True)
     return results
 
 
@@ -206,8 +248,12 @@ def report(training: Training, model: Model, results: list[tuple]) -> None:
     for name, codes in (("all", set(scores)), ("African", african & set(scores))):
         mean = np.mean([scores[code] for code in codes])
         print(f"macro-F1 on held-out sources, {name} ({len(codes)} languages): {mean:.3f}")
+    ample = [row for row in results if row[3]]
+    scores = {code: score for code, score in f1_scores(ample).items() if code in african}
+    mean = np.mean(list(scores.values()))
+    print(f"  African, where the language is still well known ({len(scores)}): {mean:.3f}")
     for low, high in ((0.2, 0.5), (0.5, 0.7), (0.7, 0.9), (0.9, 0.99), (0.99, 1)):
-        band = [(score, true == said) for true, said, score in results if low < score <= high]
+        band = [(score, true == said) for true, said, score, _ in results if low < score <= high]
         score, right = np.mean(band, axis=0)
         print(f"scores of {low} to {high}: {len(band):,}, mean {score:.3f}, right {right:.3f}")
 

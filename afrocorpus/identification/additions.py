@@ -18,6 +18,7 @@ from afrocorpus.languages import resolve
 
 FORMAT = 1
 ENDING = ".words.json"
+_PRIOR = 1.5  # Whoever teaches a language expects to meet it.
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class Addition:
         vocabulary = vocabulary_of(tokens, counts, background.letters)
         if not len(vocabulary.keys):
             raise InputError(f"There are no words to learn {self.code} from.")
-        return estimate_column(self.code, self.script, [vocabulary], background, expected=True)
+        return estimate_column(self.code, self.script, [vocabulary], background, _PRIOR)
 
     def save(self, folder: Path) -> None:
         content = {"format": FORMAT, "lang": self.code, "script": self.script, "words": self.words}

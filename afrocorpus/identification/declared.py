@@ -9,14 +9,16 @@ import pyarrow as pa
 
 from afrocorpus.identification.identifier import Identifier
 from afrocorpus.identification.relatives import family, sisterhood
-from afrocorpus.identification.verdicts import Mask, Verdicts
+from afrocorpus.identification.verdicts import Mask, Verdicts, sister_groups
 from afrocorpus.identification.vocabulary import Floats
 from afrocorpus.languages import UNDETERMINED, language_name, main_code
+from afrocorpus.languages.store import generic_profile
 from afrocorpus.text.buffers import Texts
 
 # The least score and letters for a text to count as another language's.
 _NEVER = (np.inf, np.inf)
 _UNRELATED = (0.9, 20)
+_WEAKLY_KNOWN = (0.99, 80)
 _SISTER = (0.98, 150)
 _AGAINST_UNKNOWN = (0.98, 40)
 _MOST_DECLARED_SHARE = 0.15
@@ -52,10 +54,16 @@ def other_languages(identifier: Identifier, texts: Texts, declared: str | None) 
     for label in np.unique(verdicts.labels):
         bars[label] = _bar(identifier, declared, identifier.languages[label])
     least_score, least_letters = bars[verdicts.labels].T
-    mask = (verdicts.scores >= least_score) & (verdicts.ranking.letters >= least_letters)
-    mask &= verdicts.share_of([main_code(declared)]) < _MOST_DECLARED_SHARE
+    # Doubt between isiZulu and isiXhosa is no doubt that a text is not Hausa.
+    labels, chances = verdicts.ranking.labels, verdicts.ranking.chances
+    groups = sister_groups((*identifier.languages, declared))
+    alike = (groups[labels] == groups[labels[:, :1]]) & (groups[labels] != groups[-1])
+    scores = np.maximum(verdicts.scores, (chances * alike).sum(axis=1).clip(max=1))
+    mask = (scores >= least_score) & (verdicts.ranking.letters >= least_letters)
+    kin = (groups[labels] == groups[-1]) & (labels != labels[:, :1])
+    mask &= (verdicts.ranking.shares * kin).sum(axis=1) < _MOST_DECLARED_SHARE
     codes = pa.array(identifier.languages).take(pa.array(verdicts.labels, mask=~mask))
-    return OtherLanguages(mask, codes, verdicts.scores * mask, verdicts)
+    return OtherLanguages(mask, codes, scores * mask, verdicts)
 
 
 def _bar(identifier: Identifier, declared: str, found: str) -> tuple[float, float]:
@@ -65,8 +73,13 @@ def _bar(identifier: Identifier, declared: str, found: str) -> tuple[float, floa
     script = identifier.model.scripts[identifier.model.codes.index(found)]
     if identifier.knows_well(declared, script):
         if sisterhood(found) != sisterhood(declared):
-            return _UNRELATED
+            return _UNRELATED if identifier.knows_well(found) else _WEAKLY_KNOWN
         return _SISTER if identifier.knows_well(found) else _NEVER
+    # Beyond Latin, too few languages are known for an unknown one to stand out as `und`.
+    if script != "Latn" and (
+        script in generic_profile(declared).scripts or not identifier.knows_well(declared)
+    ):
+        return _NEVER
     if family(declared) is None:
         return _AGAINST_UNKNOWN if found in _WORLD_LANGUAGES else _NEVER
     if family(found) == family(declared) or not identifier.knows_well(found):

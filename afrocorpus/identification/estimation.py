@@ -21,8 +21,8 @@ from afrocorpus.text.buffers import Bytes
 _AMPLE_SIZE = 2e6
 _BACKGROUND_WORDS = 1000  # From each language.
 _WORD_DISCOUNT = 0.9
-_OTHER_TOPICS = 0.15  # The share of words that are new only because the topic is.
-_LEAST_WORD_GAIN = 1.5  # A word that its spelling predicts about as well is not stored.
+_OTHER_TOPICS = 0.1  # The share of words that are new only because the topic is.
+_LEAST_WORD_GAIN = 0.7  # A word that its spelling predicts about as well is not stored.
 
 
 def estimate_background(languages: Sequence[Vocabulary], letters: Integers) -> Background:
@@ -38,9 +38,9 @@ def estimate_column(
     script: str,
     sources: Sequence[Vocabulary],
     background: Background,
-    expected: bool = False,
+    prior: float | None = None,
 ) -> Column:
-    """A language with little text is presumed rare, unless the user has said it is `expected`."""
+    """`prior` is in log odds. Without one, a language with little text is presumed rare."""
     sizes = np.array([source.size for source in sources])
     vocabulary = merge(sources, [1.0] * len(sources))
     # A long source must not drown the words of a short one on another subject.
@@ -60,7 +60,7 @@ def estimate_column(
     traits = [
         vocabulary.size,
         scarcity,
-        0.0 if expected else -0.5 * scarcity,
+        -0.5 * scarcity if prior is None else prior,
         0.22 * scarcity - 1.75 * narrowness - np.log(new_word),
         0.02 * scarcity - 0.05 * narrowness,
     ]
@@ -72,13 +72,7 @@ def estimate_column(
 def _sample(vocabulary: Vocabulary) -> Vocabulary:
     chosen = np.zeros(len(vocabulary.keys), bool)
     chosen[:: max(1, len(chosen) // _BACKGROUND_WORDS)] = True
-    return Vocabulary(
-        vocabulary.keys[chosen],
-        np.ones(chosen.sum()),
-        vocabulary.lengths[chosen],
-        vocabulary.symbols[np.repeat(chosen, vocabulary.lengths + 2)],
-        vocabulary.mark_counts,
-    )
+    return vocabulary.where(chosen, np.ones(len(chosen)))
 
 
 def _trigram_counts(vocabulary: Vocabulary) -> Floats:

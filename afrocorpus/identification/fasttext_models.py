@@ -53,7 +53,7 @@ class FastTextIdentifier:
             ):
                 totals[self._label_of[label]] += chance
             if among:
-                totals = totals * allowed / max(totals @ allowed, 1e-30)
+                totals = totals * allowed / max(float(totals @ allowed), 1e-30)
             best = np.argsort(-totals)[:PLACES]
             ranking.labels[row, : len(best)], ranking.chances[row, : len(best)] = best, totals[best]
         ranking.shares[:, 0] = 1

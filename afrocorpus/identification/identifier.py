@@ -9,17 +9,26 @@ import numpy as np
 from afrocorpus.errors import InputError
 from afrocorpus.identification.additions import added_columns
 from afrocorpus.identification.model import PRIOR, SIZE, Model
-from afrocorpus.identification.passages import empty_ranking, passages_of, rank_languages
+from afrocorpus.identification.passages import Passages, passages_of
+from afrocorpus.identification.ranking import (
+    MOST_PASSAGES,
+    UNKNOWN,
+    Ranking,
+    empty_ranking,
+    rank_languages,
+)
 from afrocorpus.identification.scoring import Scores, empty_scores, score_passages
 from afrocorpus.identification.shortlist import EXCLUDED, SKETCH_STEP
 from afrocorpus.identification.unknown import known_chances
-from afrocorpus.identification.verdicts import Verdicts, matching
+from afrocorpus.identification.verdicts import Verdicts, matching, sister_groups
 from afrocorpus.languages import UNDETERMINED
-from afrocorpus.text.buffers import Bytes, Offsets, Texts, text_buffers
+from afrocorpus.text.buffers import Texts, text_buffers
 
 WELL_KNOWN_SIZE = 80_000  # Letters and spaces of training text.
 
-_SHORTLIST_PRIOR_WEIGHT = 4
+_FIRST_SAMPLE = 6
+_LEAST_MIXTURE = 0.05
+_SHORTLIST_PRIOR = 4
 _AMONG_LOG_ODDS = 4.0  # Whoever lists the languages expects few others.
 
 
@@ -30,31 +39,44 @@ class Identifier:
         self.model = model
         self.languages = (UNDETERMINED, *dict.fromkeys(model.codes))
         self._label_of = np.array([self.languages.index(code) for code in model.codes])
+        self._sisters = sister_groups(self.languages)
         self._lenders = model.codes.index("eng"), model.codes.index("fra")
 
     def identify(self, texts: Texts, among: Sequence[str] = ()) -> Verdicts:
-        offsets, data = text_buffers(texts)
-        cuts, firsts = passages_of(offsets, data)
-        scores = self.score(cuts, data, among)
-        known = known_chances(self.model, scores, _AMONG_LOG_ODDS if among else 0)
-        ranking = empty_ranking(len(texts))
-        rank_languages(cuts, firsts, scores, known, self._label_of, ranking)
+        """A long text is sampled, and read more closely if the sample is not all one language."""
+        ranking, passages = self._rank(texts, among, _FIRST_SAMPLE)
+        sampled = np.flatnonzero(passages.totals > _FIRST_SAMPLE)
+        labels, groups = ranking.labels[sampled], self._sisters[ranking.labels[sampled]]
+        strangers = (groups != groups[:, :1]) & (labels != UNKNOWN)
+        again = sampled[(ranking.chances[sampled] * strangers).sum(axis=1) > _LEAST_MIXTURE]
+        if len(again):
+            closer, _ = self._rank(texts.take(again), among, MOST_PASSAGES)
+            for whole, part in zip(ranking, closer, strict=True):
+                whole[again] = part
         return Verdicts(self.languages, ranking)
 
-    def score(self, cuts: Offsets, data: Bytes, among: Sequence[str] = ()) -> Scores:
-        """The evidence for each passage."""
+    def _rank(self, texts: Texts, among: Sequence[str], most: int) -> tuple[Ranking, Passages]:
+        passages, scores = self.score(texts, among, most)
+        known = known_chances(self.model, scores, _AMONG_LOG_ODDS if among else 0)
+        ranking = empty_ranking(len(texts))
+        rank_languages(passages.firsts, scores, known, self._label_of, ranking)
+        return ranking, passages
+
+    def score(self, texts: Texts, among: Sequence[str], most: int) -> tuple[Passages, Scores]:
+        """The evidence for up to `most` passages of each text."""
         tables = self.model.tables
-        own = np.rint(tables.traits[:, PRIOR] * _SHORTLIST_PRIOR_WEIGHT / SKETCH_STEP)
-        if among:
-            allowed = matching(self.model.codes, tuple(among))
-            if not allowed.any():
-                raise InputError(f"The identifier knows none of {', '.join(among)}.")
-            own[~allowed] = EXCLUDED
-        priors = np.full(2 * tables.sketch.shape[1], EXCLUDED, np.int16)
-        priors[: len(own)] = own
-        scores = empty_scores(len(cuts) - 1)
-        score_passages(cuts, data, tables, priors, self._lenders, scores)
-        return scores
+        # Languages that the user names are all as likely, however little text they had.
+        priors = tables.traits[:, PRIOR] * (not among)
+        allowed = matching(self.model.codes, tuple(among)) if among else np.ones(len(priors), bool)
+        if not allowed.any():
+            raise InputError(f"The identifier knows none of {', '.join(among)}.")
+        head_starts = np.full(2 * tables.sketch.shape[1], EXCLUDED, np.int16)
+        head_starts[np.flatnonzero(allowed)] = priors[allowed] * _SHORTLIST_PRIOR / SKETCH_STEP
+        offsets, data = text_buffers(texts)
+        passages = passages_of(offsets, data, most)
+        scores = empty_scores(len(passages.starts))
+        score_passages(passages, data, tables, priors, head_starts, self._lenders, scores)
+        return passages, scores
 
     def knows_well(self, code: str, script: str | None = None) -> bool:
         """Whether the model has read enough of a language, in this script if one is given."""

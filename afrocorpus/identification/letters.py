@@ -64,7 +64,7 @@ def _entry(character: str) -> int:
     if 0xFE00 <= ord(character) <= 0xFE0F:  # These choose the style of an emoji.
         return 0
     lower = character.lower()
-    base, *marks = unicodedata.normalize("NFKD", lower)
+    base, *marks = list(unicodedata.normalize("NFKD", lower))
     base = base.lower()[0]
     if not (base.isalpha() and all(map(_is_optional_mark, marks))):
         base, marks = lower[0], []

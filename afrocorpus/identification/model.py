@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from afrocorpus.identification.vocabulary import Floats
@@ -79,10 +80,11 @@ class Model:
     @classmethod
     def load(cls, path: Path = BUNDLED) -> "Model":
         with np.load(path) as arrays:
+            tables = Tables(*(arrays[name] for name in Tables._fields))
             return cls(
                 tuple(arrays["codes"].tolist()),
                 tuple(arrays["scripts"].tolist()),
-                Tables(*(arrays[name] for name in Tables._fields)),
+                tables._replace(sketch=_aligned(tables.sketch)),
                 arrays["trigrams"],
                 arrays["calibration"],
             )
@@ -114,7 +116,7 @@ class Model:
         sizes = np.array([len(table) for table in added])
         spans = np.column_stack([len(old.buckets) + sizes.cumsum() - sizes, sizes]).reshape(-1, 4)
         tables = old._replace(
-            sketch=low | high << 4,
+            sketch=_aligned((low | high << 4).astype(np.uint8)),
             buckets=np.concatenate([old.buckets, *added]),
             spans=np.array([*old.spans, *spans], np.int64),
             marks=np.array([*old.marks, *(column.marks for column in columns)]),
@@ -123,3 +125,10 @@ class Model:
         codes = self.codes + tuple(column.code for column in columns)
         scripts = self.scripts + tuple(column.script for column in columns)
         return replace(self, codes=codes, scripts=scripts, tables=tables)
+
+
+def _aligned(sketch: Bytes) -> Bytes:
+    """A copy whose rows start on cache lines, as Arrow's memory does."""
+    copy = np.frombuffer(pa.allocate_buffer(sketch.size), np.uint8).reshape(sketch.shape)
+    copy[:] = sketch
+    return copy

@@ -10,13 +10,13 @@ import numpy as np
 from afrocorpus.identification.model import (
     NEW_LETTER,
     NEW_WORD,
-    PRIOR,
     SPELLING_FIRST,
     SPELLING_SIZE,
     WORDS_FIRST,
     WORDS_SIZE,
     Tables,
 )
+from afrocorpus.identification.passages import LONGEST_PASSAGE, Passages
 from afrocorpus.identification.shortlist import (
     CANDIDATES,
     MOST_TRIGRAMS,
@@ -24,7 +24,14 @@ from afrocorpus.identification.shortlist import (
     leaders,
     sum_trigrams,
 )
-from afrocorpus.identification.spelling import BACKGROUND_ORDER, ORDER, STEP, spelling_cost
+from afrocorpus.identification.spelling import (
+    BACKGROUND_ORDER,
+    ORDER,
+    STEP,
+    list_ngrams,
+    new_ngrams,
+    spelling_cost,
+)
 from afrocorpus.identification.tables import look_up
 from afrocorpus.identification.vocabulary import Floats
 from afrocorpus.identification.words import (
@@ -38,23 +45,26 @@ from afrocorpus.identification.words import (
     Integers,
     read_words,
 )
-from afrocorpus.text.buffers import Bytes, Offsets
+from afrocorpus.text.buffers import Bytes
 from afrocorpus.text.compiling import inlined, kernel
 
-LONGEST_READING = 400  # Bytes of a passage.
-# The columns of `Scores.evidence`. All but the first are about the winner.
-LETTERS, JUDGED, GAIN, FAMILIAR, SWITCHED = range(5)
+# The columns of `Scores.evidence`. All but the first two are about the winner.
+LETTERS, RIVALS, JUDGED, GAIN, FAMILIAR, SWITCHED = range(6)
 
 _UNLISTED = 1024
 _DROPPED = 1 << 30
 _SYLLABARIES = 0x1200  # From here on, a letter says about as much as two Latin ones.
 
 # Chosen on sources that were held out of training.
+_SHORTLIST_MARGIN = 36
 _BORROWING_COST = 44
 _LOAN_COST = 12
-_MARK_WEIGHT = 0.3
+_MARK_WEIGHT = 0.6
+_USUAL_MARK_COST = 4.0
 _WORD_WEIGHT, _NAME_WEIGHT = 3, 1
 _HOPELESS = 100 * _WORD_WEIGHT
+_TRIGRAM_WEIGHT = 2
+_FEW_WORDS = 8  # With more, names are not compared at all.
 _SWITCH_MARGIN = 8
 _COMMON_WORD_COST = 44
 _WORST_GAIN, _BEST_GAIN = -24, 32
@@ -86,6 +96,21 @@ def _word_cost(buckets: Integers, first: int, size: int, key: int) -> int:
     return ((look_up(buckets, first, size, key) - 1) & (_UNLISTED - 1)) + 1
 
 
+@inlined
+def _mark_cost(marks: Floats, language: int, present: int) -> int:
+    """Below 0 if the language uses these marks more than languages in general do."""
+    kind, cost = 0, 0.0
+    while present:
+        cost += (present & 1) * (marks[language, kind] - _USUAL_MARK_COST)
+        kind, present = kind + 1, present >> 1
+    return int(cost * (_MARK_WEIGHT / STEP))
+
+
+@inlined
+def _letter_worth(symbol: int) -> int:
+    return 2 if symbol >= _SYLLABARIES else 1
+
+
 @kernel
 def _list_costs(
     words: Integers, buckets: Integers, spans: Integers, language: int, costs: Integers
@@ -104,6 +129,7 @@ def _race(
     candidates: Integers,
     totals: Integers,
     own: Integers,
+    ngrams: Integers,
 ) -> None:
     """Add up each candidate's costs, dropping those that fall far behind.
 
@@ -111,12 +137,13 @@ def _race(
     """
     buckets, spans, marks, traits = tables.buckets, tables.spans, tables.marks, tables.traits
     running = len(candidates)
-    for rank in range(running):
-        totals[rank] = 0
     for word in range(len(words)):
         if running == 1:
             break
-        start, end, least = words[word, START], words[word, END], loans[word]
+        if words[word, SKIPPED] and len(words) > _FEW_WORDS:
+            continue
+        start, end, least = words[word, START], words[word, END], _DROPPED
+        listed = 0
         for rank in range(len(candidates)):
             if totals[rank] == _DROPPED:
                 continue
@@ -126,12 +153,11 @@ def _race(
             if cost == _UNLISTED:
                 first, size = spans[language, SPELLING_FIRST], spans[language, SPELLING_SIZE]
                 novelty = traits[language, NEW_WORD] + traits[language, NEW_LETTER] * (end - start)
-                cost = spelling_cost(symbols, start, end, buckets, first, size, ORDER)
+                if listed == 0:
+                    listed = list_ngrams(symbols, start, end, ORDER, ngrams)
+                cost = spelling_cost(ngrams, listed, end - start, buckets, first, size)
                 cost += int(novelty / STEP)
-            kind, present = 0, words[word, MARKS]
-            while present:
-                cost += (present & 1) * int(marks[language, kind] * (_MARK_WEIGHT / STEP))
-                kind, present = kind + 1, present >> 1
+            cost += _mark_cost(marks, language, words[word, MARKS])
             own[rank], least = cost, min(least, cost)
         most = min(least + _BORROWING_COST, loans[word] + _LOAN_COST)
         weight, lead = _NAME_WEIGHT if words[word, SKIPPED] else _WORD_WEIGHT, _DROPPED
@@ -151,11 +177,16 @@ def _judge_fit(
     loans: Integers,
     tables: Tables,
     language: int,
+    ngrams: Integers,
 ) -> tuple[float, float, float]:
     """Letters judged, how much better `language` predicts them than language in general does,
     and how many are in words that it lists. Names and loans say nothing either way."""
     buckets, spans, background = tables.buckets, tables.spans, tables.background
-    first, size = spans[language, SPELLING_FIRST], spans[language, SPELLING_SIZE]
+    marks, first, size = (
+        tables.marks,
+        spans[language, SPELLING_FIRST],
+        spans[language, SPELLING_SIZE],
+    )
     judged = gain = familiar = 0
     for word in range(len(words)):
         if judged >= _MOST_JUDGED or gain > 40 + 1.5 * judged:
@@ -163,13 +194,17 @@ def _judge_fit(
         start, end, cost = words[word, START], words[word, END], costs[word]
         if words[word, SKIPPED] or (end - start > 3 and loans[word] + _SWITCH_MARGIN < cost):
             continue
+        letters = (end - start) * _letter_worth(symbols[start]) + 1
         if cost == _UNLISTED:
-            cost = spelling_cost(symbols, start, end, buckets, first, size, ORDER) + 4
-        else:
-            familiar += end + 1 - start
-        usual = spelling_cost(symbols, start, end, background, 0, len(background), BACKGROUND_ORDER)
+            listed = list_ngrams(symbols, start, end, ORDER, ngrams)
+            cost = spelling_cost(ngrams, listed, end - start, buckets, first, size) + 4
+        elif letters > 4:
+            familiar += letters
+        cost += _mark_cost(marks, language, words[word, MARKS])
+        listed = list_ngrams(symbols, start, end, BACKGROUND_ORDER, ngrams)
+        usual = spelling_cost(ngrams, listed, end - start, background, 0, len(background))
         gain += min(max(usual - cost, _WORST_GAIN), _BEST_GAIN)
-        judged += end + 1 - start
+        judged += letters
     return float(judged), gain * STEP, float(familiar)
 
 
@@ -188,10 +223,6 @@ def _switched_letters(words: Integers, costs: Integers, other_costs: Integers) -
 def _read_passage(
     data: Bytes, start: int, end: int, letters: Integers, symbols: Integers, words: Integers
 ) -> int:
-    if end > start + LONGEST_READING:
-        end = start + LONGEST_READING
-        while data[end] & 0xC0 == 0x80:
-            end -= 1
     count = read_words(data, start, end, letters, symbols, words)
     names = 0
     for word in range(count):
@@ -204,23 +235,27 @@ def _read_passage(
 
 @kernel
 def score_passages(
-    offsets: Offsets,
+    passages: Passages,
     data: Bytes,
     tables: Tables,
-    priors: Sums,
+    priors: Floats,
+    head_starts: Sums,
     lenders: tuple[int, int],
     out: Scores,
 ) -> None:
-    """`priors` start the shortlist's sums. `lenders` are the columns of English and French."""
+    """`priors` are log odds, and `head_starts` begin the shortlist's sums.
+
+    `lenders` are the columns of English and French.
+    """
     buckets, spans, sketch = tables.buckets, tables.spans, tables.sketch
-    symbols = np.empty(2 * LONGEST_READING + 2, np.int64)
-    all_words = np.empty((LONGEST_READING, WORD_COLUMNS), np.int64)
-    scratch = np.empty((6, LONGEST_READING), np.int64)
+    symbols = np.empty(2 * LONGEST_PASSAGE + 2, np.int64)
+    all_words = np.empty((LONGEST_PASSAGE, WORD_COLUMNS), np.int64)
+    scratch = np.empty((6, LONGEST_PASSAGE), np.int64)
     english, french, loans, costs = scratch[0], scratch[1], scratch[2], scratch[3]
-    totals, own = scratch[4], scratch[5]
-    rows, sums = np.empty(MOST_TRIGRAMS + LONGEST_WORD + 8, np.int64), np.empty_like(priors)
-    for passage in range(len(offsets) - 1):
-        start, end = offsets[passage], offsets[passage + 1]
+    totals, own, ngrams = scratch[4], scratch[5], new_ngrams()
+    rows, sums = np.empty(MOST_TRIGRAMS + LONGEST_WORD + 8, np.int64), head_starts.copy()
+    for passage in range(len(passages.starts)):
+        start, end = passages.starts[passage], passages.ends[passage]
         words = all_words[: _read_passage(data, start, end, tables.letters, symbols, all_words)]
         if len(words) == 0:
             continue
@@ -230,15 +265,18 @@ def score_passages(
         for word in range(len(words)):
             loans[word] = min(english[word], french[word])
 
-        trigrams = sum_trigrams(symbols, words, sketch, priors, rows, sums)
+        trigrams = sum_trigrams(symbols, words, sketch, head_starts, rows, sums)
         candidates = out.candidates[passage]
-        candidates = candidates[: leaders(sums, 36 + trigrams * 3 // 8, candidates)]
-        _race(symbols, words, loans, tables, candidates, totals, own)
+        candidates = candidates[: leaders(sums, _SHORTLIST_MARGIN + trigrams // 4, candidates)]
+        for rank in range(len(candidates)):
+            language = candidates[rank]
+            totals[rank] = _TRIGRAM_WEIGHT * (head_starts[language] - sums[language])
+        _race(symbols, words, loans, tables, candidates, totals, own, ngrams)
         # Words are far from independent, so the sum overstates the odds: more so, the longer it is.
-        scale = STEP / _WORD_WEIGHT / (0.48 * np.sqrt(length + 2.0))
+        scale = STEP / _WORD_WEIGHT / (0.56 * np.sqrt(length + 2.0))
         best, odds = 0, out.log_odds[passage]
         for rank in range(len(candidates)):
-            odds[rank] = tables.traits[candidates[rank], PRIOR] - totals[rank] * scale
+            odds[rank] = priors[candidates[rank]] - totals[rank] * scale
             best = rank if odds[rank] > odds[best] else best
         winner, top = candidates[best], odds[best]
         out.winners[passage] = winner
@@ -246,16 +284,17 @@ def score_passages(
             odds[rank] -= top
 
         evidence = out.evidence[passage]
-        evidence[LETTERS] = (length - len(words)) * (2 if symbols[1] >= _SYLLABARIES else 1)
+        evidence[LETTERS] = (length - len(words)) * _letter_worth(symbols[1])
+        evidence[RIVALS] = len(candidates) - 1
         _list_costs(words, buckets, spans, winner, costs)
-        fit = _judge_fit(symbols, words, costs, loans, tables, winner)
+        fit = _judge_fit(symbols, words, costs, loans, tables, winner, ngrams)
         evidence[JUDGED], evidence[GAIN], evidence[FAMILIAR] = fit
 
         if winner == lenders[0] or winner == lenders[1]:
             # Look for the language that the remaining words are in.
             for word in range(len(words)):
                 words[word, SKIPPED] |= costs[word] < _COMMON_WORD_COST
-            sum_trigrams(symbols, words, sketch, priors, rows, sums)
+            sum_trigrams(symbols, words, sketch, head_starts, rows, sums)
             leaders(sums, 1, own[:1])
             other = own[0]
             _list_costs(words, buckets, spans, other, loans)

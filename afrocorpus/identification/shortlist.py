@@ -12,7 +12,7 @@ Sums = NDArray[np.int16]
 
 CANDIDATES = 6
 SKETCH_STEP = 0.4
-MOST_TRIGRAMS = 96
+MOST_TRIGRAMS = 56
 EXCLUDED = -20_000
 
 
@@ -23,7 +23,7 @@ def sketch_row(key: int) -> int:
 
 @kernel
 def sum_trigrams(
-    symbols: Integers, words: Integers, sketch: Bytes, priors: Sums, rows: Integers, sums: Sums
+    symbols: Integers, words: Integers, sketch: Bytes, head_starts: Sums, rows: Integers, sums: Sums
 ) -> int:
     """Fill `sums` with each language's score, and return the number of trigrams read."""
     count = 0
@@ -41,7 +41,7 @@ def sum_trigrams(
     for padding in range(count, count + 8):
         rows[padding] = SKETCH_ROWS
     for language in range(len(sums)):
-        sums[language] = priors[language]
+        sums[language] = head_starts[language]
     # Eight values of four bits fit a byte, so the adding is done 32 columns to an instruction.
     lows, highs = sums[: sketch.shape[1]], sums[sketch.shape[1] :]
     for at in range(0, count, 8):

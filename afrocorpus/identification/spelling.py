@@ -9,9 +9,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from afrocorpus.identification.tables import LARGEST_VALUE, look_up, pack
+from afrocorpus.identification.tables import LARGEST_VALUE, address, pack, pattern, probe
 from afrocorpus.identification.vocabulary import Floats, Vocabulary, group
-from afrocorpus.identification.words import BOUNDARY, Integers, extend_hash
+from afrocorpus.identification.words import BOUNDARY, LONGEST_WORD, Integers, extend_hash
 from afrocorpus.text.compiling import inlined
 
 ORDER = 5
@@ -21,6 +21,7 @@ STEP = 0.25  # Stored log probabilities are whole multiples of this.
 _UNSEEN_LETTER = -11.0
 _LOWEST_WEIGHT = -20
 _DISCOUNTS = np.array([0, 0.85, 1.3, 1.6])  # For counts of 0, 1, 2, and more.
+_BLOCK = 16
 _PRUNING = 7e-5
 
 
@@ -73,7 +74,8 @@ def estimate_spelling(vocabulary: Vocabulary, order: int) -> tuple[Integers, Flo
             weights.append(np.log(chances / inherited))
         inside = place >= max(n - 1, 1)
         log_chances[inside] = np.log(chances)[current.groups[inside]]
-    return _table(orders, np.concatenate(weights), vocabulary), np.bincount(word, log_chances)
+    spelt = np.bincount(word, log_chances).astype(float)
+    return _table(orders, np.concatenate(weights), vocabulary), spelt
 
 
 def _order(keys: Integers, place: Integers, length: int) -> _Order:
@@ -94,16 +96,20 @@ def _table(orders: list[_Order], weights: Floats, vocabulary: Vocabulary) -> Int
 
 
 @inlined
-def _weight(buckets: Integers, first: int, size: int, key: int) -> int:
-    return ((look_up(buckets, first, size, key) - _LOWEST_WEIGHT) & LARGEST_VALUE) + _LOWEST_WEIGHT
+def new_ngrams() -> Integers:
+    """Room for the n-grams of one word: their addresses, their patterns, and what is found."""
+    return np.zeros((3, ORDER * (LONGEST_WORD + 3) + _BLOCK), np.int64)
 
 
 @inlined
-def spelling_cost(
-    symbols: Integers, start: int, end: int, buckets: Integers, first: int, size: int, order: int
-) -> int:
-    """Minus the log probability of symbols[start:end] as a word, in steps."""
-    one, two, three, four, total = extend_hash(0, BOUNDARY), 0, 0, 0, 0
+def _note(ngrams: Integers, at: int, key: int) -> None:
+    ngrams[0, np.uint64(at)], ngrams[1, np.uint64(at)] = address(key), pattern(key)
+
+
+@inlined
+def list_ngrams(symbols: Integers, start: int, end: int, order: int, ngrams: Integers) -> int:
+    """Hash a word's n-grams once, for any number of languages; return how many there are."""
+    one, two, three, four, count = extend_hash(0, BOUNDARY), 0, 0, 0, 0
     for at in range(start, end + 1):
         symbol = symbols[np.uint64(at)]
         five = extend_hash(four, symbol)
@@ -111,11 +117,29 @@ def spelling_cost(
         three = extend_hash(two, symbol)
         two = extend_hash(one, symbol)
         one = extend_hash(0, symbol)
-        total += _weight(buckets, first, size, one) + _weight(buckets, first, size, two)
-        if at > start:
-            total += _weight(buckets, first, size, three)
-            if order == ORDER and at > start + 1:
-                total += _weight(buckets, first, size, four)
-                if at > start + 2:
-                    total += _weight(buckets, first, size, five)
-    return int(-_UNSEEN_LETTER / STEP) * (end + 1 - start) - total
+        _note(ngrams, count, one)
+        _note(ngrams, count + 1, two)
+        _note(ngrams, count + 2, three)
+        if order == ORDER:
+            _note(ngrams, count + 3, four)
+            _note(ngrams, count + 4, five)
+        count += min(order, at - start + 2)  # Any that reach back before the word are overwritten.
+    return count
+
+
+@inlined
+def spelling_cost(
+    ngrams: Integers, count: int, letters: int, buckets: Integers, first: int, size: int
+) -> int:
+    """Minus the log probability, in steps, of the word whose n-grams have been listed."""
+    found = ngrams[2]
+    for at in range(count):
+        found[at] = probe(buckets, first, size, ngrams[0, at], ngrams[1, at])
+    for at in range(_BLOCK):
+        found[np.uint64(count + at)] = -1
+    # Whole blocks of entries are compared by vector instructions.
+    entries, total = found.view(np.uint16), np.int16(0)
+    for at in range((count + _BLOCK - 1) // _BLOCK * _BLOCK * 4):
+        weight = ((entries[at] - _LOWEST_WEIGHT) & LARGEST_VALUE) + _LOWEST_WEIGHT
+        total = np.int16(total + (weight if entries[at] <= LARGEST_VALUE else 0))
+    return int(-_UNSEEN_LETTER / STEP) * (letters + 1) - int(total)

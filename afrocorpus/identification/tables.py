@@ -16,22 +16,28 @@ _LANES = 0x0001000100010001
 
 
 @inlined
-def _bucket_of(key: int, size: int) -> int:
-    return ((key >> 34) & 0x3FFFFFFF) * size >> 30
+def address(key: int) -> int:
+    return (key >> 34) & 0x3FFFFFFF
 
 
 @inlined
-def _fingerprint(key: int) -> int:
-    return (key >> 24) & 0x3FF
+def pattern(key: int) -> int:
+    """The key's fingerprint, where each entry of a bucket has its own."""
+    return ((key >> 18) & 0xFFC0) * _LANES
+
+
+@inlined
+def probe(buckets: Integers, first: int, size: int, address: int, pattern: int) -> int:
+    """Four entries, of which one that matches is reduced to its value and the others exceed 63."""
+    return buckets[np.uint64(first + (address * size >> 30))] ^ pattern
 
 
 @inlined
 def look_up(buckets: Integers, first: int, size: int, key: int) -> int:
     """The value of `key` in the table at buckets[first:first + size], or 0."""
-    bucket = buckets[np.uint64(first + _bucket_of(key, size))]
-    differences = ((bucket >> 6) & 0x3FF * _LANES) ^ _fingerprint(key) * _LANES
-    matches = ~(differences + 0x3FF * _LANES) >> 10 & _LANES
-    return ((bucket & matches * LARGEST_VALUE) * _LANES >> 48) & LARGEST_VALUE
+    entries = probe(buckets, first, size, address(key), pattern(key))
+    matches = ~((entries >> 6 & 0x3FF * _LANES) + 0x3FF * _LANES) >> 10 & _LANES
+    return ((entries & matches * LARGEST_VALUE) * _LANES >> 48) & LARGEST_VALUE
 
 
 def pack(keys: Integers, values: Integers, importance: NDArray[np.float64]) -> Integers:
@@ -39,7 +45,7 @@ def pack(keys: Integers, values: Integers, importance: NDArray[np.float64]) -> I
     size = int(len(keys) / _ENTRIES_PER_BUCKET) + 64
     order = np.argsort(-importance, kind="stable")
     keys, values = keys[order], values[order]
-    slots = _bucket_of.py_func(keys, size) << 10 | _fingerprint.py_func(keys)  # type: ignore[attr-defined]
+    slots = (address.py_func(keys) * size >> 30) << 10 | (keys >> 24) & 0x3FF  # type: ignore[attr-defined]
     slots, ranks = np.unique(slots, return_index=True)
     order = np.argsort((slots >> 10) * len(keys) + ranks)
     slots, values = slots[order], values[ranks[order]]

@@ -3,10 +3,10 @@
 import numpy as np
 
 from afrocorpus.identification.model import SCARCITY, Model
-from afrocorpus.identification.scoring import FAMILIAR, GAIN, JUDGED, SWITCHED, Scores
+from afrocorpus.identification.scoring import FAMILIAR, GAIN, JUDGED, RIVALS, SWITCHED, Scores
 from afrocorpus.identification.vocabulary import Floats
 
-FEATURES = 10
+FEATURES = 12
 
 
 def fit_features(model: Model, scores: Scores) -> Floats:
@@ -18,6 +18,7 @@ def fit_features(model: Model, scores: Scores) -> Floats:
     features[0, 2] = scores.evidence[:, FAMILIAR] / judged
     features[0, 3] = scores.evidence[:, SWITCHED]
     features[0, 4] = model.tables.traits[scores.winners, SCARCITY]
+    features[0, 5] = scores.evidence[:, RIVALS]
     features[1] = features[0] * np.sqrt(judged / 50)
     return features.reshape(FEATURES, -1)
 

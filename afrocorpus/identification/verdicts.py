@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from afrocorpus.identification.passages import UNKNOWN, Ranking
+from afrocorpus.identification.ranking import UNKNOWN, Ranking
 from afrocorpus.identification.relatives import sisterhood
 from afrocorpus.identification.vocabulary import Floats
 from afrocorpus.identification.words import Integers
@@ -73,7 +73,7 @@ class Verdicts:
         """
         labels, chances, shares, _ = self.ranking
         wanted, won = self._matching(codes), self.labels
-        sisters = np.unique([sisterhood(code) for code in self.languages], return_inverse=True)[1]
+        sisters = sister_groups(self.languages)
         narrowly = (sisters[labels] == sisters[labels[:, :1]]) & (chances >= _LEAST_SISTER_CHANCE)
         eligible = wanted[labels] & (labels != UNKNOWN) & (narrowly | (shares >= _LEAST_KEPT_SHARE))
         eligible &= ~self._too_short[:, None]
@@ -96,3 +96,9 @@ class Verdicts:
 def matching(languages: tuple[str, ...], codes: tuple[str, ...]) -> Mask:
     """Which of `languages` are one of `codes`."""
     return np.array([any(same_language(known, code) for code in codes) for known in languages])
+
+
+@lru_cache(maxsize=16)
+def sister_groups(languages: tuple[str, ...]) -> Integers:
+    """A number for each language, the same for sisters."""
+    return np.unique([sisterhood(code) for code in languages], return_inverse=True)[1]

@@ -43,6 +43,12 @@ class Vocabulary:
         """The chance that the next word of the same kind of text is new (Good-Turing)."""
         return float((np.sum(self.counts <= 1) + 1) / (self.counts.sum() + 2))
 
+    def where(self, chosen: NDArray[np.bool_], counts: Floats) -> "Vocabulary":
+        """The chosen words, with other counts."""
+        symbols = self.symbols[np.repeat(chosen, self.lengths + 2)]
+        marks = self.mark_counts * counts[chosen].sum() / self.counts.sum()
+        return Vocabulary(self.keys[chosen], counts[chosen], self.lengths[chosen], symbols, marks)
+
     def positions(self) -> tuple[Integers, Integers]:
         """For each symbol, the number of its word and its place there: 0 is the first boundary."""
         spans = self.lengths + 2
