@@ -54,7 +54,7 @@ def _rules(profile: Profile) -> tuple[str, list[tuple[regex.Pattern[str], str]]]
         rf"|(?<!{foreign}.{{0,{_NEAR}}})(?!.{{0,{_NEAR}}}{foreign}))"
     )
     rules = [
-        (regex.compile(regex.escape(look_alike) + context), letter.replace("\\", r"\\"))
+        (regex.compile(_pattern(look_alike) + context), letter.replace("\\", r"\\"))
         for look_alike, letter in profile.repairs
     ]
     # In NFC a look-alike may hide inside an accented letter, as ε does in έ.
@@ -64,3 +64,9 @@ def _rules(profile: Profile) -> tuple[str, list[tuple[regex.Pattern[str], str]]]
         for mark in ("", *map(chr, range(0x300, 0x346)))
     }
     return "[" + "".join(rf"\x{{{ord(form):X}}}" for form in sorted(forms)) + "]", rules
+
+
+def _pattern(look_alike: str) -> str:
+    # After two capitals, γ is science: IFNγ. An iota subscript, as in ῃ, is part of the disguise.
+    guard = r"(?<!\p{Lu}{2})" if look_alike == "γ" else ""
+    return rf"{guard}{regex.escape(look_alike)}\u0345?"
