@@ -3,7 +3,8 @@
 Usage: python benchmarks/clean.py [DATA] --peer-python PYTHON [--megabytes 100] [--pairs 600000]
 
 The peers pin old versions of common packages, so give them an environment of their own:
-    python -m venv peers && peers/bin/pip install 'datatrove[processing]' spacy 'xxhash<4' opusfilter
+    python -m venv peers && peers/bin/pip install 'datatrove[processing]' spacy 'xxhash<4' \\
+        orjson opusfilter
 
 Documents: every default rule, against datatrove's two Gopher filters and its FineWeb filter, which
 get the first 4 MB only. Pairs: length, length ratio, script and numerals on both sides.
@@ -11,6 +12,7 @@ The peers' imports are not timed, and ours are.
 """
 
 import argparse
+import csv
 import gzip
 import json
 import subprocess
@@ -26,7 +28,9 @@ FOUR_RULES = ("min_words=1", "max_words=100", "length_ratio=3", "script=true", "
 
 DATATROVE = """
 import sys, time
-from datatrove.pipeline.filters import FineWebQualityFilter, GopherQualityFilter, GopherRepetitionFilter
+from datatrove.pipeline.filters import (
+    FineWebQualityFilter, GopherQualityFilter, GopherRepetitionFilter
+)
 from datatrove.pipeline.readers import JsonlReader
 from datatrove.pipeline.writers import JsonlWriter
 from datatrove.utils.text import split_into_words
@@ -34,7 +38,8 @@ split_into_words("This loads the tokenizer.")
 folder, documents = sys.argv[1], None
 start = time.perf_counter()
 for step in (JsonlReader(folder, glob_pattern="peer.jsonl"), GopherRepetitionFilter(),
-             GopherQualityFilter(), FineWebQualityFilter(), JsonlWriter(folder + "/kept", compression=None)):
+             GopherQualityFilter(), FineWebQualityFilter(),
+             JsonlWriter(folder + "/kept", compression=None)):
     documents = step(documents)
 for _ in documents:
     pass
@@ -105,13 +110,15 @@ def main() -> None:
             sides.append([" ".join(line.split()) for line in islice(cycle(news), options.pairs)])
             (folder / f"all.{code}").write_text("\n".join(sides[-1]) + "\n", encoding="utf-8")
         rules = ["--skip", "all", *(part for rule in FOUR_RULES for part in ("--rule", rule))]
-        pairs = [folder / "all.eng", folder / "all.swa"]
-        ours = seconds([*clean, *pairs, *rules, "-o", folder / "pairs.tsv"], cores=1)
+        with (folder / "all.tsv").open("w", encoding="utf-8", newline="") as file:
+            csv.writer(file, "excel-tab").writerows([("eng", "swa"), *zip(*sides, strict=True)])
+        ours = seconds([*clean, folder / "all.tsv", *rules, "-o", folder / "out.jsonl"], cores=1)
         peer = peer_seconds(options.peer_python, OPUSFILTER, folder)
         rows.append(("pairs a second", options.pairs / ours, "OpusFilter", options.pairs / peer))
     for what, our_rate, peer_name, peer_rate in rows:
         print(
-            f"{what:<16} afrocorpus {our_rate:>10,.1f}  {peer_name:<10} {peer_rate:>9,.2f}  {our_rate / peer_rate:5.1f}x"
+            f"{what:<16} afrocorpus {our_rate:>10,.1f}  "
+            f"{peer_name:<10} {peer_rate:>9,.2f}  {our_rate / peer_rate:5.1f}x"
         )
 
 

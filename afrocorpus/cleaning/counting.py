@@ -43,6 +43,8 @@ def _weights(what: str) -> Bytes:
     elif what == "marks":
         weights[0x300:0x370] = weights[0x1DC0:0x1E00] = weights[0x7EB:0x7F4] = 1
         weights[[p for p in (*range(0xC0, 0x250), *range(0x1E00, 0x1F00)) if _is_marked(p)]] = 1
+    elif what == "stops":
+        weights[list(map(ord, ".?!።؟"))] = 1
     elif what == "hooks":
         weights[list(map(ord, _HOOKED))] = 1
     elif what == "odd signs":

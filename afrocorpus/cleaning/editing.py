@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from dataclasses import replace
+from itertools import groupby
 
 import numpy as np
 import pyarrow as pa
@@ -10,21 +11,21 @@ import pyarrow.compute as pc
 
 from afrocorpus.cleaning.labels import has_tokens, is_list, with_items, with_moved_offsets
 from afrocorpus.cleaning.masks import TOKEN_BREAK
-from afrocorpus.cleaning.rewriting import differing, flags, matching
+from afrocorpus.cleaning.rewriting import changed_where, differing, flags, matching
 from afrocorpus.cleaning.rules import Edit, Flags, Group
 from afrocorpus.cleaning.settings import Settings
 from afrocorpus.corpus.batch import Batch
 from afrocorpus.corpus.records import (
     Kind,
+    by_language,
     flat,
-    groups,
     kind_of,
     language_column,
     text_columns,
     with_columns,
 )
 from afrocorpus.errors import InputError
-from afrocorpus.languages import Profile, Profiles
+from afrocorpus.languages import Profiles
 from afrocorpus.text.normalization import to_nfc
 
 _MOST_ROUNDS = 20
@@ -80,9 +81,7 @@ class _Editor:
         for name in records.column_names:
             column = flat(records[name])
             if name in own:
-                columns[name] = self._by_language(
-                    column, self._rows, self._edits, language_column(name)
-                )
+                columns[name] = self._settled(column, self._rows, self._edits, name)
             elif name == "tokens" and has_tokens(records):
                 columns[name] = self._tokens(column)
             elif (
@@ -90,9 +89,7 @@ class _Editor:
                 and pa.types.is_string(column.type)
                 and "lang" in records.column_names
             ):
-                columns[name] = self._by_language(
-                    column, self._rows, self._repairs + self._masks, "lang"
-                )
+                columns[name] = self._settled(column, self._rows, self._repairs + self._masks)
             elif name not in _KEYS and self._masks:
                 columns[name] = self._masked(column, self._rows, name)
         if has_tokens(records) and "text" in own:
@@ -106,10 +103,10 @@ class _Editor:
         if strips := [rule.name for rule in self._edits if rule.group is Group.STRIPS]:
             raise InputError(f"{strips[0]} would remove tokens that have tags. Leave it out.")
         words, owners = tokens.flatten(), pc.list_parent_indices(tokens).to_numpy()
-        repaired = self._by_language(words, owners, self._repairs, "lang")
+        repaired = self._settled(words, owners, self._repairs)
         tokens = with_items(tokens, pc.if_else(pc.equal(repaired, ""), words, repaired))
         joined = pc.binary_join(tokens, TOKEN_BREAK)
-        masked = self._settled(joined, self._rows, self._masks, self._profiles.get(None))
+        masked = self._settled(joined, self._rows, self._masks)
         split = pc.split_pattern(masked, TOKEN_BREAK).cast(tokens.type)
         usable = differing(joined, masked) & flags(
             pc.equal(*map(pc.list_value_length, (split, tokens)))
@@ -139,7 +136,7 @@ class _Editor:
         chosen = (
             matching(column, "[+@]|^0") if re.search(r"(?i:(^|[\W_])id)$|[a-z]Id$", name) else None
         )
-        return self._settled(column, owners, self._masks, self._profiles.get(None), chosen)
+        return self._settled(column, owners, self._masks, chosen=chosen)
 
     def _blanked(self, column: pa.Array, owners: np.ndarray, rule: str, mask: str) -> pa.Array:
         is_number = pa.types.is_integer(column.type) or pa.types.is_floating(column.type)
@@ -150,39 +147,47 @@ class _Editor:
         self.touched[rule][owners[chosen]] = True
         return pc.if_else(chosen, mask, written) if chosen.any() else column
 
-    def _by_language(
-        self, texts: pa.Array, owners: np.ndarray, edits: list[Edit], column: str
-    ) -> pa.Array:
-        for language, rows in groups(self._records[column]):
-            chosen = None if rows is None else np.isin(owners, rows)
-            texts = self._settled(texts, owners, edits, self._profiles.get(language), chosen)
-        return texts
-
     def _settled(
         self,
         texts: pa.Array,
         owners: np.ndarray,
         edits: list[Edit],
-        profile: Profile,
+        side: str = "text",
         chosen: Flags | None = None,
     ) -> pa.Array:
         """One edit can uncover work for another, and cleaning twice must change nothing."""
-        rows = np.arange(len(texts)) if chosen is None else np.flatnonzero(chosen)
-        first = current = texts if chosen is None else texts.take(rows)
-        active = np.ones(len(rows), bool)
+        active = np.ones(len(texts), bool) if chosen is None else chosen
         for _ in range(_MOST_ROUNDS):
-            if not active.any():
+            if not (edits and active.any()):
                 break
-            before = after = current if active.all() else current.filter(active)
-            for rule in edits:
-                after, previous = rule.apply(after, profile), after
-                self.touched[rule.name][owners[rows[active][differing(previous, after)]]] = True
+            before = after = texts if active.all() else texts.filter(active)
+            rows = owners[active]
+            for _, some in groupby(edits, lambda rule: rule.screen is not None):
+                after = self._through(list(some), after, rows, side)
             changed = differing(before, after)
             active[active] = changed
             if changed.any():
-                current = pc.replace_with_mask(
-                    current, pa.array(active), to_nfc(after.filter(changed))
-                )
-        if current is first:
-            return texts
-        return current if chosen is None else pc.replace_with_mask(texts, pa.array(chosen), current)
+                texts = pc.replace_with_mask(texts, pa.array(active), to_nfc(after.filter(changed)))
+        return texts
+
+    def _through(self, edits: list[Edit], texts: pa.Array, rows: np.ndarray, side: str) -> pa.Array:
+        """One search serves all the edits that have a screen, since few texts need any."""
+        screens = dict.fromkeys(f"(?:{rule.screen})" for rule in edits if rule.screen)
+        chosen = matching(texts, "|".join(screens)) if screens else np.ones(len(texts), bool)
+
+        def edit(some: pa.Array) -> pa.Array:
+            for rule in edits:
+                some, previous = self._applied(rule, some, rows[chosen], side), some
+                self.touched[rule.name][rows[chosen][differing(previous, some)]] = True
+            return some
+
+        return changed_where(texts, chosen, edit)
+
+    def _applied(self, rule: Edit, texts: pa.Array, rows: np.ndarray, side: str) -> pa.Array:
+        if not rule.by_profile:
+            return rule.apply(texts)
+        languages = language_column(side)
+        table = pa.table({side: texts, languages: self._records[languages].take(rows)})
+        return by_language(
+            table, side, lambda some, code: rule.apply(some, self._profiles.get(code))
+        )

@@ -10,14 +10,15 @@ import pyarrow.compute as pc
 from afrocorpus.cleaning.findings import with_findings
 from afrocorpus.cleaning.language import with_scripts
 from afrocorpus.cleaning.rewriting import flags
-from afrocorpus.cleaning.rules import PAIRS, Filter, Flags
+from afrocorpus.cleaning.rules import PAIRS, Filter, Flags, Scores
 from afrocorpus.cleaning.sample import Sample
 from afrocorpus.cleaning.settings import CHAT, Settings
 from afrocorpus.corpus.batch import Batch
 from afrocorpus.corpus.records import Kind, flat, groups, kind_of, language_column, text_columns
-from afrocorpus.languages import Profiles
+from afrocorpus.languages import UNDETERMINED, Profiles
 
 Rows = np.ndarray
+Sides = dict[str, Sample]  # by text column
 
 
 class _Verdicts:
@@ -28,7 +29,8 @@ class _Verdicts:
         self.values = np.zeros(size)
         self.reasons, self.details = np.full(size, None), np.full(size, None)
 
-    def judge(self, rule: Filter, rows: Rows, sides: dict[str, Sample], spared: Flags) -> None:
+    def judge(self, rule: Filter, rows: Rows, sides: Sides, spared: Flags) -> None:
+        judged: list[tuple[str | None, Scores, Sample]]
         if rule.applies_to == PAIRS:
             judged = [(None, rule.score(*sides.values()), sides["src"])]
         else:
@@ -50,13 +52,18 @@ def filtered(batch: Batch, settings: Settings, profiles: Profiles, reporting: bo
     rules = settings.filters(kind_of(records.column_names) or Kind.DOCUMENT)
     is_chat = flags(pc.equal(records["source"], "whatsapp")) | (CHAT in settings.running)
     verdicts = _Verdicts(len(records))
-    for rows, sides in _samples(records, profiles):
-        for rule in rules:
+    whole = {
+        name: Sample(flat(records[name]), UNDETERMINED, profiles)
+        for name in text_columns(records.column_names)
+    }
+    parts = list(_by_languages(records, whole))
+    for rule in rules:
+        for rows, sides in parts if rule.by_profile else [(np.arange(len(records)), whole)]:
             spared = is_chat[rows] & rule.spares_chat
             if not spared.all():
                 verdicts.judge(rule, rows, sides, spared)
-        if reporting:
-            batch = with_findings(batch, sides, kept=~verdicts.failed[rows], is_chat=is_chat[rows])
+    for rows, sides in parts if reporting else ():
+        batch = with_findings(batch, sides, kept=~verdicts.failed[rows], is_chat=is_chat[rows])
     if not verdicts.failed.any():
         return batch
     reasons, details = (
@@ -65,16 +72,14 @@ def filtered(batch: Batch, settings: Settings, profiles: Profiles, reporting: bo
     return batch.reject(verdicts.failed, reasons, value=verdicts.values, detail=details)
 
 
-def _samples(records: pa.Table, profiles: Profiles) -> Iterator[tuple[Rows, dict[str, Sample]]]:
-    """The records of each language, or pair of languages, with a sample for each text column."""
-    texts = {name: flat(records[name]) for name in text_columns(records.column_names)}
-    languages = [with_scripts(texts[name], flat(records[language_column(name)])) for name in texts]
+def _by_languages(records: pa.Table, whole: Sides) -> Iterator[tuple[Rows, Sides]]:
+    """The records of each language, or of each pair of languages."""
+    languages = [
+        with_scripts(side.texts, flat(records[language_column(name)]))
+        for name, side in whole.items()
+    ]
     joined = reduce(lambda a, b: pc.binary_join_element_wise(a, b, " "), languages)
     for codes, rows in groups(joined):
-        yield (
-            np.arange(len(records)) if rows is None else rows,
-            {
-                name: Sample(column if rows is None else column.take(rows), code, profiles)
-                for (name, column), code in zip(texts.items(), codes.split(), strict=True)
-            },
-        )
+        named = zip(whole.items(), codes.split(), strict=True)
+        sides = {name: side.part(rows, code) for (name, side), code in named}
+        yield np.arange(len(records)) if rows is None else rows, sides

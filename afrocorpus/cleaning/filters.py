@@ -5,7 +5,7 @@ import pyarrow.compute as pc
 
 from afrocorpus.cleaning.counting import count, repeats
 from afrocorpus.cleaning.facts import any_of
-from afrocorpus.cleaning.rewriting import matching
+from afrocorpus.cleaning.rewriting import matching, scored_where
 from afrocorpus.cleaning.rules import EVERY_KIND, Limits, Scores, rule
 from afrocorpus.cleaning.sample import Sample
 
@@ -19,19 +19,19 @@ def _given_the_doubt(shares: Scores, sample: Sample, characters: int) -> Scores:
     return shares * lengths / (lengths + characters)
 
 
-@rule(Limits(low=1), applies_to=EVERY_KIND)
+@rule(Limits(low=1), applies_to=EVERY_KIND, by_profile=False)
 def empty(sample: Sample) -> Scores:
     """The bytes that are left after repairs."""
     return np.asarray(pc.binary_length(sample.texts), float)
 
 
-@rule(Limits(high=0))
+@rule(Limits(high=0), by_profile=False)
 def attachments(sample: Sample) -> Scores:
     """1 for what a chat shows in place of a picture, a file or a deleted message."""
     return matching(sample.texts, f"(?i)^\u200e?{any_of('chat', 'attachments')}$").astype(float)
 
 
-@rule(Limits(low=1))
+@rule(Limits(low=1), by_profile=False)
 def no_letters(sample: Sample) -> Scores:
     """Letters, other than those of links, mentions and masks."""
     return sample.letters.astype(float)
@@ -49,16 +49,20 @@ def max_words(sample: Sample) -> Scores:
     return sample.words.astype(float)
 
 
-@rule(Limits(low=20), applies_to=EVERY_KIND, by_default=False)
+@rule(Limits(low=20), applies_to=EVERY_KIND, by_default=False, by_profile=False)
 def min_chars(sample: Sample) -> Scores:
     """Characters."""
     return np.asarray(pc.utf8_length(sample.texts), float)
 
 
-@rule(Limits(high=0.1))
+@rule(Limits(high=0.1), by_profile=False)
 def undecodable(sample: Sample) -> Scores:
     """The share of letters that an earlier program lost, and wrote as U+FFFD."""
-    lost = np.asarray(pc.count_substring(sample.texts, "\ufffd"))
+    lost = scored_where(
+        sample.texts,
+        matching(sample.texts, "\ufffd"),
+        lambda some: pc.count_substring(some, "\ufffd"),
+    )
     return lost / (lost + sample.letters + 20)
 
 

@@ -5,12 +5,15 @@ The counts travel among a batch's changes, so that they add up on any engine.
 
 from collections import Counter, defaultdict
 
+import pyarrow as pa
+
 from afrocorpus.cleaning.counting import count
+from afrocorpus.cleaning.language import main_script
 from afrocorpus.cleaning.rules import Flags
 from afrocorpus.cleaning.sample import Sample
 from afrocorpus.corpus.batch import Batch
 from afrocorpus.corpus.summary import Summary
-from afrocorpus.languages import same_language
+from afrocorpus.languages import UNDETERMINED, same_language
 
 _FIELD = "\x1f"
 _SPELLING, _LANGUAGE, _TEXTS = "spelling", "language", "texts"
@@ -30,10 +33,10 @@ def with_findings(batch: Batch, sides: dict[str, Sample], kept: Flags, is_chat: 
 
 
 def _spelling(side: Sample, kept: Flags) -> dict[str, int]:
-    marks, hooks = (count(side.texts, what)[kept] for what in ("marks", "hooks"))
+    marks, hooks = (count(side.prose, what)[kept] for what in ("marks", "hooks"))
     return {
         _TEXTS: kept.sum(),
-        "letters": count(side.texts, "letters")[kept].sum(),
+        "letters": side.letters[kept].sum(),
         "marks": marks.sum(),
         "hooks": hooks.sum(),
         "with marks": (marks > 0).sum(),
@@ -46,14 +49,22 @@ def _languages(side: Sample, counted: Flags) -> dict[str, int]:
     others = vars(side).get("other_languages")
     if others is None or not counted.any():
         return {}
-    # A sister is seldom rejected, but a whole file of it is worth a word.
-    is_known = side.identifier.knows_well(side.language)
-    codes = others.verdicts.codes if is_known else others.codes
-    tally = {
-        row["values"]: row["counts"] for row in codes.filter(counted).value_counts().to_pylist()
-    }
-    strangers = [c for c in tally if c not in (None, "und") and not same_language(c, side.language)]
-    return {_TEXTS: counted.sum()} | {code: tally[code] for code in strangers}
+    best, confident = (
+        _tally(codes.filter(counted)) for codes in (others.verdicts.codes, others.codes)
+    )
+    counts = {_TEXTS: counted.sum()}
+    for code in best.keys() - {UNDETERMINED}:
+        if not same_language(code, side.language):
+            # No sister is rejected, but a whole file of one is worth a word.
+            is_known = side.identifier.knows_well(
+                side.language, main_script(side.profiles.get(code))
+            )
+            counts[code] = (best if is_known else confident).get(code, 0)
+    return counts
+
+
+def _tally(codes: pa.Array) -> dict[str, int]:
+    return {row["values"]: row["counts"] for row in codes.value_counts().to_pylist()}
 
 
 def report(summary: Summary) -> list[str]:

@@ -83,7 +83,9 @@ class _Edited:
         a, b = (list(accumulate(map(len, side), initial=0)) for side in pieces)
         self._blocks = [
             (kind == "equal", a[i], a[next_i], b[j], b[next_j])
-            for kind, i, next_i, j, next_j in SequenceMatcher(None, *pieces).get_opcodes()
+            for kind, i, next_i, j, next_j in SequenceMatcher(
+                a=pieces[0], b=pieces[1]
+            ).get_opcodes()
             if kind != "insert"
         ]
 

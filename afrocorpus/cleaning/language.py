@@ -7,17 +7,19 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from afrocorpus.cleaning.counting import count
+from afrocorpus.cleaning.counting import repeats
 from afrocorpus.cleaning.facts import FACTS
 from afrocorpus.cleaning.rewriting import flags, matching, scored_where
 from afrocorpus.cleaning.rules import PAIRS, Flags, Limits, Scores, rule
 from afrocorpus.cleaning.sample import Sample
 from afrocorpus.corpus.records import constant, groups
-from afrocorpus.languages import main_code, same_language
+from afrocorpus.languages import Profile, main_code, same_language
+from afrocorpus.text.measures import stop_word_share
 
 _NAME = r"[ -][\"“‘(]?\p{Lu}[^\s]*"
 _OWN_SHARE = 0.3
-_FEWEST_LETTERS = 20
+_FEWEST_WORDS = 4
+_STOP_WORD_MARGIN, _FEWEST_STOP_WORDS = 0.7, 3.5
 
 
 def with_scripts(texts: pa.Array, languages: pa.Array) -> pa.Array:
@@ -38,6 +40,10 @@ def _share_of_words(texts: pa.Array, letter: str) -> Scores:
     return np.asarray(some) / np.maximum(every, 1)
 
 
+def main_script(profile: Profile) -> str:
+    return next(iter(profile.scripts), "Latn")
+
+
 def _found(sample: Sample) -> pa.Array:
     assert sample.other_languages
     return sample.other_languages.codes
@@ -56,23 +62,45 @@ def sister_language(sample: Sample) -> Scores:
 
 
 def _strangeness(sample: Sample, of_sisters: bool) -> Scores:
-    others = sample.other_languages
+    others, scores = sample.other_languages, np.zeros(len(sample.texts))
     if others is None or not others.mask.any():
-        return np.zeros(len(sample.texts))
+        return scores
     from afrocorpus.identification.relatives import sisterhood
 
     own = sisterhood(sample.language)
     strange = others.mask & (_are(others.codes, lambda code: sisterhood(code) == own) == of_sisters)
-    if strange.any():
-        # Names and titles are foreign in any language. What is between them decides.
-        between = pc.replace_substring_regex(sample.prose.filter(strange), _NAME, "")
-        is_own = (
-            sample.identifier.identify(between).share_of([main_code(sample.language)]) >= _OWN_SHARE
+    for found, rows in groups(others.codes.filter(strange)) if strange.any() else ():
+        suspects = np.flatnonzero(strange)[slice(None) if rows is None else rows]
+        scores[suspects] = others.scores[suspects] * _are_beyond_doubt(
+            sample.part(suspects, sample.language), found
         )
-        is_name_list = count(between, "letters") < _FEWEST_LETTERS
-        is_name_list &= ~_are(others.codes.filter(strange), lambda code: code in ("eng", "fra"))
-        strange[strange] = ~(is_own | is_name_list)
-    return np.where(strange, others.scores, 0.0)
+    return scores
+
+
+def _are_beyond_doubt(suspects: Sample, found: str) -> Flags:
+    """A second look at texts that the identifier takes for the language `found`."""
+    # Names and titles are foreign in any language. What is between them decides.
+    between = pc.replace_substring_regex(suspects.prose, _NAME, "")
+    verdicts = suspects.identifier.identify(between)
+    certain = verdicts.share_of([main_code(suspects.language)]) < _OWN_SHARE
+    if found not in ("eng", "fra"):
+        # A genealogy has few other words, and says each of them several times.
+        nameless = pc.replace_substring_regex(between, r"\S*\p{Lu}\S*", "")
+        words, old_words, _ = repeats(nameless, suspects.profile)
+        certain &= words - old_words >= _FEWEST_WORDS
+    profile = suspects.profiles.get(found)
+    script = main_script(profile)
+    if (
+        script != "Latn"
+        and script in suspects.profile.scripts
+        and not suspects.identifier.knows_well(suspects.language, script)
+    ):
+        # So few languages are known in such a script that an unknown one passes for the nearest,
+        # as Dawro does for Tigrinya. It does not share that language's commonest words, though.
+        share = stop_word_share(suspects.prose, profile)
+        certain &= share >= dict(profile.typical).get("stop_word_share", 1) * _STOP_WORD_MARGIN
+        certain &= share * suspects.words >= _FEWEST_STOP_WORDS
+    return certain
 
 
 @rule(Limits(high=0), applies_to=PAIRS)

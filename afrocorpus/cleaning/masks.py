@@ -7,24 +7,34 @@ from functools import cache, partial
 import pyarrow as pa
 
 from afrocorpus.cleaning.facts import any_of
-from afrocorpus.cleaning.phones import FEWEST_DIGITS, GAP, Span, ascii_digits, phone_spans
+from afrocorpus.cleaning.phones import DIGIT, FEWEST_DIGITS, GAP, Span, ascii_digits, phone_spans
 from afrocorpus.cleaning.rewriting import rewritten
 from afrocorpus.cleaning.rules import Group, edit
-from afrocorpus.languages import Profile
 
 # Tokens are joined by this while they are masked, and a mask over several covers each of them.
 TOKEN_BREAK = "\x1f"
 
+Finder = Callable[[str], Iterable[Span]]
+
+_MARGIN = 150  # characters
 _AT = r"(?:[@＠]|%40|&#64;|\s?[\[(]at[\])]\s?)"
 _DOT = r"(?:\.|\s?[\[(]dot[\])]\s?)"
 # Latin letters only: an Ethiopic or Arabic prefix is written against the address.
 _LOCAL = "[a-z0-9À-ɏḀ-ỿ\u0300-\u036f_.+\xad\u200b-]"
+_PROVIDERS = "gmail|yahoo|hotmail|outlook"
 _EMAIL = (
     rf"(?i)(?<!{_LOCAL}){_LOCAL}++(?:'{_LOCAL}++)?"
     rf"(?:{_AT}(?!user\b)(?:[a-z0-9-]{{1,63}}{_DOT}){{1,6}}[a-z]{{2,24}}"
-    r"|\s?@\s?(?:gmail|yahoo|hotmail|outlook)\s?[.,]?\s?(?:com|fr|co\.[a-z]{2})\b)"
+    rf"|\s?@\s?(?:{_PROVIDERS})\s?[.,]?\s?(?:com|fr|co\.[a-z]{{2}})\b)"
 )
-_CARD = r"(?<![\d+/=_-])(?:\d{13,19}|\d{4}(\s|-)(?:\d{4}\1\d{4}\1\d{4}(?:\1\d{3}\b)?|\d{6}\1\d{5}))(?!\d)"
+_NEAR_EMAIL = (
+    rf"[@＠](?:[A-Za-z0-9-]+(?:\.[A-Za-z0-9]|.?[\[(]dot)|.?(?i:{_PROVIDERS}))"
+    r"|%40|&#64;|[\[(](?i:at)[\])]"
+)
+_CARD = (
+    r"(?<![\d+/=_-])(?:\d{13,19}|\d{4}(\s|-)"
+    r"(?:\d{4}\1\d{4}\1\d{4}(?:\1\d{3}\b)?|\d{6}\1\d{5}))(?!\d)"
+)
 _BIRTH = r"\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])"
 _SOUTH_AFRICAN_ID = rf"(?<![\d+/=]){_BIRTH}\s?\d{{4}}\s?[012]\s?\d\s?\d(?!\d)"
 _NATIONAL_IDS = (
@@ -37,28 +47,43 @@ _NATIONAL_IDS = (
     rf"[23]{_BIRTH}(?:[0-3]\d|88)\d{{5}}",  # Egypt
     r"[AP]\d{9}[A-Z]",  # Kenya's tax number
 )
+_ANY_NUMBER = r"\d(?:\d{4,}+|\d{1,3}(?:[\s-]\d{2,7}){1,5})(?:-\d{1,7}){0,3}(?![.,:/]?\d)"
+_DATE_OR_YEARS = r"\d{4}-\d\d-\d\d|\d\d-\d\d-\d{4}|(?:19|20)\d\d\W(?:19|20)?\d\d"
 _IBAN = r"\b[A-Z]{2}\d\d(?:\s?[A-Z0-9]{4}){3,7}(?:\s?\d{1,3})?\b"
-_RECEIPT = r"\b(?=[A-Z]*\d)[A-Z]{2}[A-Z0-9]{8}(?=\.?\s(?i:confirmed|imethibitishwa))"
+_CONFIRMED = "(?i:confirmed|imethibitishwa)"
+_RECEIPT = rf"\b(?=[A-Z]*\d)[A-Z]{{2}}[A-Z0-9]{{8}}(?=\.?\s{_CONFIRMED})"
+_NEAR_RECEIPT = f"[A-Z0-9][.]?.{_CONFIRMED}"
 
 
 def _digits(count: int) -> str:
-    return rf"\p{{Nd}}(?:{GAP}{{0,3}}\p{{Nd}}){{{count - 1}}}"
+    return f"{DIGIT}(?:{GAP}{{0,3}}{DIGIT}){{{count - 1}}}"
 
 
-def _masked(
-    texts: pa.Array, screen: str, find: Callable[[str], Iterable[Span]], mask: str
-) -> pa.Array:
-    return rewritten(texts, screen, partial(_covered, find=find, mask=mask))
+def _masked(texts: pa.Array, screen: str, find: Finder, mask: str) -> pa.Array:
+    """`screen` is a pattern, for RE2 and Python alike, that matches in whatever `find` finds."""
+    return rewritten(texts, screen, partial(_covered, screen=screen, find=find, mask=mask))
 
 
-def _covered(text: str, find: Callable[[str], Iterable[Span]], mask: str) -> str:
+def _covered(text: str, screen: str, find: Finder, mask: str) -> str:
     pieces, done = [], 0
-    for start, end in sorted(find(text)):
-        if start >= done:
-            masks = [mask] * (text.count(TOKEN_BREAK, start, end) + 1)
-            pieces += [text[done:start], TOKEN_BREAK.join(masks)]
-            done = end
+    for left, right in _surroundings(text, screen):
+        for start, end in sorted(find(text[left:right])):
+            if left + start >= done:
+                masks = [mask] * (text.count(TOKEN_BREAK, left + start, left + end) + 1)
+                pieces += [text[done : left + start], TOKEN_BREAK.join(masks)]
+                done = left + end
     return "".join(pieces) + text[done:]
+
+
+def _surroundings(text: str, screen: str) -> list[Span]:
+    """The stretches worth a close look: a long document is mostly far from any number."""
+    stretches: list[Span] = []
+    for start, end in _matches(screen, text):
+        left = max(start - _MARGIN, 0)
+        if stretches and left <= stretches[-1][1]:
+            left = stretches.pop()[0]
+        stretches.append((left, end + _MARGIN))
+    return stretches
 
 
 def _matches(pattern: str, text: str) -> Iterator[Span]:
@@ -66,21 +91,28 @@ def _matches(pattern: str, text: str) -> Iterator[Span]:
 
 
 @cache
-def _after_cue(cue: str) -> re.Pattern[str]:
-    between = f"(?:{any_of('cues', 'number')}|{any_of('cues', 'link')}|{any_of('cues', 'card')})"
+def _cue(name: str) -> re.Pattern[str]:
+    between = "|".join(any_of("cues", words) for words in ("number", "link", "card"))
     return re.compile(
-        rf"(?i)(?<![\w?&/\[]){any_of('cues', cue)}(?:\W{{1,3}}{between}){{0,4}}[\s:#.፡፦=-]{{0,4}}"
-        r"((?-i:[A-Z]{0,2})(?:\d{5,20}|\d{2,4}(?:[\s-]\d{2,7}){2,5})(?:-\d{1,7})*)(?![.,:/]?\d)"
+        rf"(?i)(?<![\w?&/\[])(?<!product )(?<!order ){any_of('cues', name)}"
+        rf"(?:\W{{1,3}}(?:{between})){{0,4}}[\s:#.፡፦=-]{{0,4}}$"
     )
 
 
 def _cued(cue: str, text: str, fewest: int) -> Iterator[Span]:
-    for found in _after_cue(cue).finditer(text):
-        digits = re.sub(r"\D", "", found[1])
+    for found in re.finditer(_ANY_NUMBER, text):
+        digits, (start, end) = re.sub(r"\D", "", found[0]), found.span()
         is_amount = len(digits) < 10 and digits.endswith("000")
-        is_date = re.fullmatch(r"\d{4}-\d\d-\d\d|\d\d-\d\d-\d{4}", found[1])
-        if len(digits) >= fewest and not is_amount and not is_date:
-            yield found.span(1)
+        if len(digits) < fewest or not re.search(r"[^\W\d]", text[max(start - 6, 0) : start]):
+            continue
+        if is_amount or re.fullmatch(_DATE_OR_YEARS, found[0]):
+            continue
+        # A passport number begins with letters.
+        series = re.search(r"\b[A-Z]{1,2}$", text[max(start - 3, 0) : start])
+        for left in (start, start - len(series[0])) if series else (start,):
+            if _cue(cue).search(text, max(left - 60, 0), left):
+                yield left, end
+                break
 
 
 def _passes_luhn(written: str) -> bool:
@@ -89,17 +121,16 @@ def _passes_luhn(written: str) -> bool:
     return (sum(digits[::-2]) + sum(doubled)) % 10 == 0
 
 
-@edit(Group.MASKS)
-def emails(texts: pa.Array, profile: Profile) -> pa.Array:
+@edit(Group.MASKS, screen=_NEAR_EMAIL)
+def emails(texts: pa.Array) -> pa.Array:
     """E-mail addresses."""
-    screen = r"(?i)(?:[@＠]|%40|&#64;)[a-z0-9-]+\.[a-z0-9]|[\[(]at[\])]|@.?(?:gmail|yahoo|hotmail|outlook)"
-    return _masked(texts, screen, partial(_matches, _EMAIL), "[EMAIL]")
+    return _masked(texts, _NEAR_EMAIL, partial(_matches, _EMAIL), "[EMAIL]")
 
 
-@edit(Group.MASKS)
-def id_numbers(texts: pa.Array, profile: Profile) -> pa.Array:
+@edit(Group.MASKS, screen=_digits(5))
+def id_numbers(texts: pa.Array) -> pa.Array:
     """National identity, tax and passport numbers."""
-    return _masked(texts, rf"{_digits(6)}|C[MF]\d{{5}}", _id_spans, "[ID]")
+    return _masked(texts, _digits(5), _id_spans, "[ID]")
 
 
 def _id_spans(text: str) -> Iterator[Span]:
@@ -108,8 +139,8 @@ def _id_spans(text: str) -> Iterator[Span]:
     yield from _cued("identity", text, fewest=6)
 
 
-@edit(Group.MASKS)
-def cards(texts: pa.Array, profile: Profile) -> pa.Array:
+@edit(Group.MASKS, screen=_digits(5))
+def cards(texts: pa.Array) -> pa.Array:
     """Payment card numbers."""
     return _masked(texts, _digits(13), _card_spans, "[CARD]")
 
@@ -124,11 +155,11 @@ def _card_spans(text: str) -> Iterator[Span]:
     yield from _cued("card", text, fewest=13)
 
 
-@edit(Group.MASKS)
-def accounts(texts: pa.Array, profile: Profile) -> pa.Array:
+@edit(Group.MASKS, screen=f"{_digits(5)}|{_NEAR_RECEIPT}")
+def accounts(texts: pa.Array) -> pa.Array:
     """Bank and mobile-money accounts, till and paybill numbers, and M-Pesa receipts."""
-    screen = rf"{_digits(5)}|[A-Z0-9]{{10}}\.?.(?i:confirmed|imethibitishwa)"
-    return _masked(texts, screen, _account_spans, "[ACCOUNT]")
+    texts = _masked(texts, _NEAR_RECEIPT, partial(_matches, _RECEIPT), "[ACCOUNT]")
+    return _masked(texts, _digits(5), _account_spans, "[ACCOUNT]")
 
 
 def _account_spans(text: str) -> Iterator[Span]:
@@ -136,12 +167,11 @@ def _account_spans(text: str) -> Iterator[Span]:
         plain = "".join(found[0].split())
         if int("".join(str(int(sign, 36)) for sign in plain[4:] + plain[:4])) % 97 == 1:
             yield found.span()
-    yield from _matches(_RECEIPT, text)
     yield from _cued("account", text, fewest=5)
 
 
-@edit(Group.MASKS)
-def phones(texts: pa.Array, profile: Profile) -> pa.Array:
+@edit(Group.MASKS, screen=_digits(5))
+def phones(texts: pa.Array) -> pa.Array:
     """Phone numbers, which are mobile-money numbers too."""
     return _masked(texts, _digits(FEWEST_DIGITS), phone_spans, "[PHONE]")
 

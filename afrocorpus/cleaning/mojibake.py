@@ -24,6 +24,13 @@ _DAMAGED_ALL_THE_SAME = re.compile(
 
 
 def decoded(text: str) -> str:
+    # A text may have been misread more than once.
+    while (repaired := _decoded_once(text)) != text:
+        text = repaired
+    return text
+
+
+def _decoded_once(text: str) -> str:
     sequences = [found for found in _SEQUENCE.finditer(text) if _character(found[0])]
     is_all_damaged = _SEQUENCE.sub("", text).isascii()
     certain = {found.start() for found in sequences if _is_certain(found, is_all_damaged)}

@@ -6,63 +6,49 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from afrocorpus.cleaning.counting import count
 from afrocorpus.cleaning.facts import any_of
 from afrocorpus.cleaning.rewriting import changed_where, flags, matching, scored_where
 from afrocorpus.cleaning.rules import Edit, Flags, Group, Limits, Scores, rule
 from afrocorpus.cleaning.sample import Sample
 from afrocorpus.corpus.records import Kind
-from afrocorpus.languages import Profile
 
 _MENU_LIMIT = 0.7
-_LONGEST_NOTICE = 400  # bytes
+_LONGEST_ITEM, _LONGEST_NOTICE = 40, 400  # bytes
+_MOST_FOOTER_STOPS = 8
 
 # A lone bar against a letter may be a click, as in Nama `|gôa`.
 _BAR = r" [|»›>•·→/\\~*–—-]+ | :: |\t|[•·]"
 _SURE_BAR = r" [|•·→]+ | [»›>] "
 _SENTENCE_SIGN = r"[.,;!?።፣፤،؟\"“”«‹<]"
-_NAVIGATION = any_of("pages", "navigation")
-_MAY_BE_MENU = (
-    rf"(?s)(?:{_BAR}|\n).*(?:{_BAR}|\n)|\pL\|+\pL.*\|.*\||"
-    rf"(?i:(?:^| ){_NAVIGATION},? (?:\S+ ){{0,2}}{_NAVIGATION},? (?:\S+ ){{0,2}}{_NAVIGATION}(?: |$))"
-)
+_SECTION = any_of("pages", "navigation")
+_TWO_BARS = rf"(?s)(?:{_BAR}|[\n|]).*(?:{_BAR}|[\n|])"
+_THREE_SECTIONS = rf"(?i)(?:^| ){_SECTION}\b.* {_SECTION}\b.* {_SECTION}\b"
 _NOTICE = (
-    rf"(?i)^[^\pL\d©]*(?:{any_of('pages', 'buttons')}[^\pL\d]*$|{any_of('pages', 'notices')})"
-    rf"|(?:^|[.,|\d-] ?){any_of('pages', 'rights')}\.?\s*$"
+    rf"(?i)^[\s[:punct:]•»›→]*(?:{any_of('pages', 'notices')}"
+    rf"|{any_of('pages', 'buttons')}[\s[:punct:]…»›→]*$)"
 )
-_CODE = "|".join(
-    (
-        r"</[a-zA-Z]\w*>|<[a-zA-Z]\w* [\w-]+=|<(?:div|li|ul|td|tr|html|head|body|script|style|\?php|!DOCTYPE|!--)|/>",
-        r"[\w-]=[\"'][^\"']*[\"']|[\"']\w+[\"'] ?: ?(?:[\"'\[{]\S|\d+[,}]|true|false|null)",
-        r"[a-z]: ?(?:[\d.]+(?:px|em|rem|pt)|#[0-9a-fA-F]{3,6}|none|auto|block|center|0) ?[;}]|!important|@media",
-        r"\) ?\{|[;}] ?\}|\}\)|\w\(\)|\b[a-z_]\w*\([\"'$]|[a-z)]\.[a-zA-Z_]+\(|\$[(a-z_{]|\w\[[a-z0'\"]\w*['\"]?\][ .;)]|(?m:[{}]$)",
-        r" (?:===?|!==?|\+=|-=|&&|\|\||:=|<=) |\) =>|\w\+\+|[a-z]->[a-z]|[a-z]::[a-z]|(?m:^\s*[a-z_][\w.]* = \S)",
-        r"\b(?:var|let|const|int) \w+ ?=|\bfunction ?\w*\(|\bdef \w+\(|\b(?:if|for|while) ?\([a-z!]\w* ?[=<>.)]",
-        r"#include|#!/|\bpublic (?:static|class|void)|\breturn [^ ]+;|\bin range\(|\b(?:print|printf|len)\(",
-        r"(?m:^(?:from [\w.]+ )?import [\w.]+(?: as \w+)?(?:;|$))|\bSELECT [\w*(][^\n]{0,60} FROM [a-z]|\bWHERE [a-z]|\bINSERT INTO\b|\b(?:ORDER|GROUP) BY [a-z]",
-    )
-)
+_RIGHTS = rf"(?i)(?:^|[.,|\d-] ?){any_of('pages', 'rights')}\.?\s*$"
+_CODE = any_of("code", "pieces")
 
 
 def _menu_share(text: str) -> float:
     """The share of words that are in short items between bars, or are names of sections."""
     words = text.split()
-    if not words:
-        return 0
-    sections = len(re.findall(rf"(?i)(?<!\w){_NAVIGATION}(?!\w)", text))
+    sections = len(re.findall(rf"(?i)(?<!\w){_SECTION}(?!\w)", text))
     is_titled = 2 * sum(word[0].islower() for word in words) < len(words)
-    if sections >= 4 and is_titled and 2 * sections >= len(words) and not re.search(r"[.?!]", text):
+    if sections >= max(4, len(words) / 2) and is_titled and not re.search(r"[.?!]", text):
         return 1
-    sure = len(re.findall(_SURE_BAR, text))
     bars = rf"{_BAR}|\n" + (r"|\|" if sections >= 2 else "")
     items = [item for item in re.split(bars, text) if re.search(r"[^\W\d]", item)]
     short = [len(item.split()) for item in items if _is_menu_item(item)]
     # Verse has short lines too, and a list has dashes: those need more to go on.
-    is_terse = (
-        len(short) >= 5 and sum(short) <= 1.5 * len(short) and not re.search(_SENTENCE_SIGN, text)
-    )
-    if len(short) < 3 or not (sure >= 2 or is_terse or (sections >= 3 and len(short) >= 4)):
-        return 0
-    return sum(short) / sum(len(item.split()) for item in items)
+    is_barred = len(short) >= 3 and len(re.findall(_SURE_BAR, text)) >= 2
+    is_terse = len(short) >= 5 and sum(short) <= 1.5 * len(short)
+    is_terse = is_terse and not re.search(_SENTENCE_SIGN, text)
+    if is_barred or is_terse or (sections >= 3 and len(short) >= 4):
+        return sum(short) / sum(len(item.split()) for item in items)
+    return 0
 
 
 def _is_menu_item(item: str) -> bool:
@@ -70,63 +56,96 @@ def _is_menu_item(item: str) -> bool:
 
 
 def _menu_shares(texts: pa.Array) -> Scores:
-    # Most documents are ruled out by their sentences, before Python sees them.
-    possible = matching(texts, _MAY_BE_MENU)
-    stops = scored_where(texts, possible, lambda some: pc.count_substring_regex(some, r"[.።؟?!]"))
-    possible &= stops * 400 <= np.asarray(pc.binary_length(texts)) + 800
+    # Nearly all texts are ruled out by their sentences, before Python sees them.
+    stops = count(texts, "stops")
+    possible = _among(stops <= 2 + _sizes(texts) // 400, texts, _TWO_BARS)
+    possible |= _among(stops == 0, texts, _THREE_SECTIONS)
     return scored_where(texts, possible, lambda some: list(map(_menu_share, some.to_pylist())))
 
 
 def _are_notices(lines: pa.Array) -> Flags:
-    short = flags(pc.less_equal(pc.binary_length(lines), _LONGEST_NOTICE))
-    return scored_where(lines, short, lambda some: matching(some, _NOTICE)) > 0
+    short = _sizes(lines) <= _LONGEST_NOTICE
+    return _among(short, lines, _NOTICE) | _among(short, lines, _RIGHTS)
 
 
-def _without_boilerplate(texts: pa.Array, profile: Profile) -> pa.Array:
-    """Menus, buttons and notices among a document's lines."""
+def _are_stacked_menus(lines: pa.Array, starts: np.ndarray) -> Flags:
+    """A menu with an item a line: a run of short lines, most of which name a section."""
+    short = _sizes(lines) <= _LONGEST_ITEM
+    sections = _among(short, lines, rf"(?i)^[\s*•-]*{_SECTION}(?: {_SECTION})*\s*$")
+    if not sections.any():
+        return sections
+    items = short & ~_among(short, lines, rf"{_SENTENCE_SIGN}|(?:\S+\s+){{3}}\S|^\s*$")
+    begins = ~items | ~np.roll(items, 1)
+    begins[starts[:-1]] = True
+    runs = np.cumsum(begins)
+    named = np.bincount(runs, sections)[runs]
+    is_menu = items & (named >= np.maximum(3, np.bincount(runs)[runs] / 2))
+    # The last short line before the text may be its title.
+    return is_menu & (sections | ~np.roll(begins, -1))
 
+
+def _sizes(texts: pa.Array) -> np.ndarray:
+    return np.asarray(pc.binary_length(texts))
+
+
+def _among(chosen: Flags, texts: pa.Array, pattern: str) -> Flags:
+    return scored_where(texts, chosen, lambda some: matching(some, pattern)) > 0
+
+
+def _lines(documents: pa.Array) -> tuple[pa.Array, np.ndarray, Flags, Flags]:
+    """The lines, each document's first, which are boilerplate, and which documents have more."""
+    split = pc.split_pattern(documents, "\n")
+    lines, starts = split.values, split.offsets.to_numpy()
+    junk = (
+        _are_notices(lines)
+        | (_menu_shares(lines) > _MENU_LIMIT)
+        | _are_stacked_menus(lines, starts)
+    )
+    has_text = ~junk & (_sizes(lines) > 0) & ~flags(pc.utf8_is_space(lines))
+    return lines, starts, junk, np.logical_or.reduceat(has_text, starts[:-1])
+
+
+def _without_boilerplate(texts: pa.Array) -> pa.Array:
     def cut(documents: pa.Array) -> pa.Array:
-        split = pc.split_pattern(documents, "\n")
-        lines, starts = split.values, split.offsets.to_numpy()
-        goes = _are_notices(lines) | (_menu_shares(lines) > _MENU_LIMIT)
-        has_text = ~goes & matching(lines, r"\S")
+        lines, starts, junk, has_text = _lines(documents)
         # A document that has nothing else stays whole, for its rejection to show.
-        goes &= np.repeat(np.logical_or.reduceat(has_text, starts[:-1]), np.diff(starts))
-        if not goes.any():
-            return documents
-        offsets = np.append(0, np.cumsum(~goes))[starts].astype(np.int32)
-        return pc.binary_join(pa.ListArray.from_arrays(offsets, lines.filter(~goes)), "\n")
+        stays = ~(junk & np.repeat(has_text, np.diff(starts)))
+        offsets = np.append(0, np.cumsum(stays))[starts].astype(np.int32)
+        return pc.binary_join(pa.ListArray.from_arrays(offsets, lines.filter(stays)), "\n")
 
     return changed_where(texts, flags(pc.match_substring(texts, "\n")), cut)
 
 
-@rule(Limits(high=0.99), spares_chat=True)
-def boilerplate(sample: Sample) -> Scores:
-    """The share of lines that are buttons, notices or menus, if any is a button or a notice."""
-    split = pc.split_pattern(sample.texts, "\n")
-    lines, starts = split.values, split.offsets.to_numpy()[:-1]
-    notices = _are_notices(lines)
-    if not notices.any():
-        return np.zeros(len(split))
-    suspect = np.repeat(np.logical_or.reduceat(notices, starts), pc.list_value_length(split))
-    junk = notices | (scored_where(lines, suspect, _menu_shares) > _MENU_LIMIT)
-    filled = matching(lines, r"\S")
-    return np.add.reduceat(junk, starts) / np.maximum(np.add.reduceat(filled, starts), 1)
-
-
-@rule(Limits(high=_MENU_LIMIT), spares_chat=True)
+@rule(Limits(high=_MENU_LIMIT), by_profile=False, spares_chat=True)
 def menu(sample: Sample) -> Scores:
     """The share of words that are items of a menu."""
     return _menu_shares(sample.texts)
 
 
-@rule(Limits(high=0.12))
+@rule(Limits(high=0), by_profile=False, spares_chat=True)
+def boilerplate(sample: Sample) -> Scores:
+    """1 for a text of nothing but buttons, notices and menus."""
+    texts = sample.texts
+    has_lines = flags(pc.match_substring(texts, "\n"))
+    footers = scored_where(
+        texts,
+        has_lines & (count(texts, "stops") <= _MOST_FOOTER_STOPS),
+        lambda some: ~_lines(some)[3],
+    )
+    return footers + scored_where(texts, ~has_lines, _are_notices)
+
+
+@rule(Limits(high=0.12), by_profile=False)
 def code(sample: Sample) -> Scores:
     """Pieces of program code or markup, for each word."""
+
+    def density(texts: pa.Array) -> Scores:
+        words = sample.part(np.flatnonzero(suspect), sample.language).words
+        return np.asarray(pc.count_substring_regex(texts, _CODE)) / np.maximum(words, 1)
+
     suspect = matching(sample.prose, _CODE)
-    pieces = scored_where(sample.prose, suspect, lambda some: pc.count_substring_regex(some, _CODE))
-    return pieces / np.maximum(sample.words, 1)
+    return scored_where(sample.prose, suspect, density)
 
 
 CUT = Edit("boilerplate", _without_boilerplate, Group.FILTERS, frozenset({Kind.DOCUMENT}))
-RULES = (CUT, boilerplate, menu, code)
+RULES = (CUT, menu, boilerplate, code)

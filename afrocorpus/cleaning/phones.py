@@ -13,6 +13,7 @@ Span = tuple[int, int]
 
 # Unrepaired text is searched too, so any space, dash or invisible sign may part the digits.
 GAP = "[ \t\x1f\xa0\xad\u2000-\u2015\u202a-\u202f\u2060\u2066-\u2069\u2212\ufeff()./_-]"
+DIGIT = "[0-9٠-٩۰-۹߀-߉０-９\U0001e950-\U0001e959]"
 FEWEST_DIGITS, _MOST_DIGITS = 7, 15
 
 _YEAR = r"(?:19|20)\d\d"
@@ -24,6 +25,10 @@ _DATE_OR_TIME = (
 _DIGEST = r"(?<![0-9a-f])(?=[0-9]*+[a-f]++[0-9]++[a-f])(?:[0-9a-f]{16,}+|[0-9a-f]{8}-[0-9a-f-]{27})"
 _NOT_PHONES = re.compile(rf"{_DATE_OR_TIME}|{_DIGEST}|ISBN[-: ]*\d[\d :-]{{8,20}}\d")
 _RUN = re.compile(rf"\d++(?:{GAP}{{1,3}}\d++)*+")
+# Only these can begin a phone number straight after another number.
+_START_IN_TABLE = re.compile(r"[0٠۰０]\d|\d{9}|(?<=\()|\d{3}-")
+_START_AMONG_NUMBERS = re.compile(rf"{_START_IN_TABLE.pattern}|2\d\d?\D")
+_LISTED = re.compile(r" ?[,;/&] ?|,? [^\W\d]{1,7} ")
 _PLUS = re.compile(rf"\(?[+＋]{GAP}{{0,2}}$")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:[\s.]\d{3})+")
 _THOUSANDS_BEFORE = r"(?<!\d)\d{1,3}[.,\s]$"
@@ -48,8 +53,7 @@ class _Cues(NamedTuple):
 def _cues() -> _Cues:
     phone, number, link, money = (any_of("cues", n) for n in ("phone", "number", "link", "money"))
     patterns = (
-        # One number may follow another, which is a mask by then.
-        rf"(?:(?<![\w\[]){phone}(?:\W+[^\W\d]+){{0,3}}|\[PHONE\](?:\W+[^\W\d]{{1,6}})?)\W*$",
+        rf"(?<![\w\[]){phone}(?:[^\w\[]+[^\W\d]+){{0,3}}\W*$",
         rf"(?<!\w){number}(?:\W+{link}){{0,2}}\W*$",
         rf"(?<![^\W\d]){money}\.?\s?$|[$€£₦₵¢]\s?$",
         rf"\s?(?:(?=\w\w|\W){money}(?!\w)|/[=-]|%|[.,]\d\d?(?!\d))",
@@ -60,7 +64,7 @@ def _cues() -> _Cues:
 def phone_spans(text: str) -> Iterator[Span]:
     searched = _NOT_PHONES.sub(lambda found: "#" * len(found[0]), text)
     addresses = (found.span() for found in re.finditer(URL, text))
-    address = (0, 0)
+    address, last = (0, 0), (0, 0)
     for run in _RUN.finditer(searched):
         if len(run[0]) < FEWEST_DIGITS:
             continue
@@ -69,15 +73,29 @@ def phone_spans(text: str) -> Iterator[Span]:
         groups = [found.span() for found in re.compile(r"\d+").finditer(text, *run.span())]
         # An amount is one number: no part of it is another.
         is_amount = _THOUSANDS.fullmatch(run[0])
-        first = 0
+        later_start = _START_IN_TABLE if len(groups) > _MOST_DIGITS else _START_AMONG_NUMBERS
+        first, size = 0, 1
         while first < (1 if is_amount else len(groups)):
-            following = groups[first : first + _MOST_DIGITS]
-            size = _phone_size(
-                text, following, in_address=address[0] <= following[0][0] < address[1]
-            )
+            start = groups[first][0]
+            if size or later_start.match(text, start):
+                following = groups[first : first + _MOST_DIGITS]
+                size = _phone_size(text, following, in_address=address[0] <= start < address[1])
+                size = size or _size_of_twin(text, following, last)
             if size:
-                yield _opening(text, following[0][0]), following[size - 1][1]
+                last = start, groups[first + size - 1][1]
+                yield _opening(text, start), last[1]
             first += size or 1
+
+
+def _size_of_twin(text: str, groups: list[Span], last: Span) -> int:
+    """A number that is listed after a phone number, and written just as it is, is another."""
+    start, (left, right) = groups[0][0], last
+    if not right or not _LISTED.fullmatch(text, right, start):
+        return 0
+    end = start + right - left
+    shapes = {re.sub(r"\d", "0", written) for written in (text[left:right], text[start:end])}
+    ends = [group[1] for group in groups]
+    return ends.index(end) + 1 if len(shapes) == 1 and end in ends else 0
 
 
 def _opening(text: str, start: int) -> int:
@@ -135,7 +153,7 @@ def _national(number: _Number) -> int:
     parts, digits = number.parts, number.digits
     if digits[0] != "0" or digits[1] == "0" or _is_count(parts):
         return 0
-    if not re.fullmatch(r"(?:\d{3,5}\W?/)?[^(/]+", number.written):
+    if not re.fullmatch(r"(?:\d{3,5}\W?/\W?\d\d)?[^(/]+", number.written):
         return 0
     if _THOUSANDS.fullmatch(f"1 {number.written}") and re.search(_THOUSANDS_BEFORE, number.before):
         return 0
@@ -164,7 +182,7 @@ def _bare(number: _Number) -> int:
         return 4
     if is_round:
         return 0
-    if is_cued and not (is_amount and len(digits) < 8):
+    if is_cued and not (is_amount and len(digits) < 8 and ":" not in before[-3:]):
         return 3 if len(digits) <= 10 else 1
     if in_address or is_amount:
         return 0

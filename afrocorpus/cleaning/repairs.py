@@ -14,20 +14,22 @@ from afrocorpus.languages import Profile
 from afrocorpus.text.look_alikes import repair_look_alikes
 
 _ENTITY = r"&(?:amp;)*(#[0-9]{1,7};|#[xX][0-9a-fA-F]{1,6};|[a-zA-Z][a-zA-Z0-9]{1,8};)"
+# Linguists write a letter as <b>, so an opening tag alone is no markup.
+_MARKUP = "</(?:b|i|u|em|strong|p)>|<br ?/?>"
 _INLINE_TAG, _BREAKING_TAG = "</?(?:b|i|u|em|strong)>", "<(?:/?p|br ?/?)>"
 # Joiners and direction marks stay: Arabic script, N'Ko and emoji need them.
 _INVISIBLE = "[\\x00-\x08\x0e-\x1b\x7f\xad\u200b\u2060\ufeff]+"
 _ODD_SPACE = "\xa0\u2000-\u200a\u202f\u205f"
 
 
-@edit(Group.REPAIRS)
-def mojibake(texts: pa.Array, profile: Profile) -> pa.Array:
+@edit(Group.REPAIRS, screen=SCREEN)
+def mojibake(texts: pa.Array) -> pa.Array:
     """UTF-8 that was read as Latin-1 or Windows-1252: `Ã¡` for `á`."""
     return rewritten(texts, SCREEN, decoded)
 
 
-@edit(Group.REPAIRS, applies_to=PROSE)
-def entities(texts: pa.Array, profile: Profile) -> pa.Array:
+@edit(Group.REPAIRS, applies_to=PROSE, screen=_ENTITY)
+def entities(texts: pa.Array) -> pa.Array:
     """HTML entities such as `&amp;` and `&#7885;`."""
     return rewritten(texts, _ENTITY, lambda text: re.sub(_ENTITY, _unescaped, text))
 
@@ -38,34 +40,33 @@ def _unescaped(entity: re.Match[str]) -> str:
     return html.unescape(f"&{entity[1]}") if known else entity[0]
 
 
-@edit(Group.REPAIRS, applies_to=PROSE)
-def markup(texts: pa.Array, profile: Profile) -> pa.Array:
+@edit(Group.REPAIRS, applies_to=PROSE, screen=_MARKUP)
+def markup(texts: pa.Array) -> pa.Array:
     """The HTML tags that are left in prose: bold, italics, paragraphs and line breaks."""
 
     def untagged(tagged: pa.Array) -> pa.Array:
         return replaced(replaced(tagged, _INLINE_TAG, ""), f"(?: *{_BREAKING_TAG})+ *", " ")
 
-    # Linguists write a letter as <b>, so an opening tag alone is no markup.
-    return changed_where(texts, matching(texts, "</(?:b|i|u|em|strong|p)>|<br ?/?>"), untagged)
+    return changed_where(texts, matching(texts, _MARKUP), untagged)
 
 
-@edit(Group.REPAIRS)
-def invisible(texts: pa.Array, profile: Profile) -> pa.Array:
+@edit(Group.REPAIRS, screen=_INVISIBLE)
+def invisible(texts: pa.Array) -> pa.Array:
     """Soft hyphens, zero-width spaces, stray byte order marks and control characters."""
     return replaced(texts, _INVISIBLE, "")
 
 
 @edit(Group.REPAIRS)
-def spaces(texts: pa.Array, profile: Profile) -> pa.Array:
+def spaces(texts: pa.Array) -> pa.Array:
     """No-break and other unusual spaces, and white space around a text."""
     texts = replaced(texts, f" *[{_ODD_SPACE}][ {_ODD_SPACE}]*", " ")
     return pc.utf8_trim_whitespace(texts)
 
 
-@edit(Group.REPAIRS)
+@edit(Group.REPAIRS, by_profile=True)
 def look_alikes(texts: pa.Array, profile: Profile) -> pa.Array:
     """Letters that were typed for the language's own: Greek `ε` for `ɛ`."""
     return repair_look_alikes(texts, profile)
 
 
-RULES = (mojibake, entities, markup, invisible, spaces, look_alikes)
+RULES = (entities, mojibake, markup, invisible, spaces, look_alikes)

@@ -27,8 +27,12 @@ def changed_where(
 ) -> pa.Array:
     if not chosen.any():
         return texts
+    if chosen.all():
+        return change(texts)
     mask = pa.array(chosen)
-    return pc.replace_with_mask(texts, mask, change(texts.filter(mask)))
+    before = texts.filter(mask)
+    after = change(before)
+    return texts if after is before else pc.replace_with_mask(texts, mask, after)
 
 
 def rewritten(texts: pa.Array, screen: str, rewrite: Callable[[str], str]) -> pa.Array:

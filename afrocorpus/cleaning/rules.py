@@ -11,11 +11,9 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from afrocorpus.corpus.records import Kind
-from afrocorpus.languages import Profile
 
 Scores = NDArray[np.float64]
 Flags = NDArray[np.bool_]
-Range = tuple[float, float]
 
 EVERY_KIND = frozenset(Kind)
 # An instruction's answer may well be a number, a label or a line of code.
@@ -32,13 +30,18 @@ class Group(StrEnum):
 
 @dataclass(frozen=True)
 class Edit:
-    """`apply` returns the very array that it was given if it has nothing to change."""
+    """`apply` takes texts, and with `by_profile` their language's profile too.
+
+    It need not be shown a text that does not match `screen`.
+    """
 
     name: str
-    apply: Callable[[pa.Array, Profile], pa.Array]
+    apply: Callable[..., pa.Array]
     group: Group
     applies_to: frozenset[Kind] = EVERY_KIND
     by_default: bool = True
+    by_profile: bool = False
+    screen: str | None = None
 
 
 @dataclass(frozen=True)
@@ -70,6 +73,7 @@ class Filter:
     keep: Limits
     applies_to: frozenset[Kind] = PROSE
     by_default: bool = True
+    by_profile: bool = True  # If not, one sample serves all the languages of a batch.
     spares_chat: bool = False
     detail: Callable[..., pa.Array] | None = None
     group: Group = field(default=Group.FILTERS, init=False)

@@ -32,6 +32,11 @@ class Sample:
     texts: pa.Array
     language: str
     profiles: Profiles
+    whole: "Sample | None" = None
+    rows: np.ndarray | None = None  # of the whole; None for all of them
+
+    def part(self, rows: np.ndarray | None, language: str) -> "Sample":
+        return Sample(_at(rows, self.texts), language, self.profiles, self, rows)
 
     @cached_property
     def profile(self) -> Profile:
@@ -48,6 +53,9 @@ class Sample:
     def prose(self) -> pa.Array:
         """Without the links, mentions, emoji and rows of dots that good writing has too."""
 
+        if self.whole:
+            return _at(self.rows, self.whole.prose)
+
         def reduce(texts: pa.Array) -> pa.Array:
             texts = pc.replace_substring_regex(texts, _NOT_PROSE, " ")
             return pc.replace_substring_regex(texts, _DRAWN_OUT, r"\1")
@@ -60,6 +68,8 @@ class Sample:
 
     @cached_property
     def letters(self) -> Counts:
+        if self.whole:
+            return self.whole.letters if self.rows is None else self.whole.letters[self.rows]
         return count(self.prose, "letters")
 
     @cached_property
@@ -85,10 +95,10 @@ class Sample:
 
     def limits(self, keep: Limits) -> tuple[Scores | float, Scores | float]:
         """The lowest and highest score that is kept, for each text's own unit."""
+        if keep.high_for_documents:
+            return keep.low, np.where(self.is_document, keep.high_for_documents, keep.high)
         if keep.measure is None:
-            return keep.low, np.where(
-                self.is_document, keep.high_for_documents or keep.high, keep.high
-            )
+            return keep.low, keep.high
         sentence, document = (
             dict(limits).get(keep.measure, (keep.low, keep.high))
             for limits in (self.profile.sentence_limits, self.profile.document_limits)
@@ -97,6 +107,10 @@ class Sample:
             np.where(self.is_document, *ends) for ends in zip(document, sentence, strict=True)
         )
         return low, high
+
+
+def _at(rows: np.ndarray | None, texts: pa.Array) -> pa.Array:
+    return texts if rows is None else texts.take(rows)
 
 
 @lru_cache(maxsize=1)

@@ -27,7 +27,7 @@ _HYPHEN, _BLANK, _ETHIOPIC_SPACE = ord("-"), ord(" "), ord("፡")
 _WORD_OF_MASK = "\U000f0000"  # A private-use letter, to carry a mask's brackets past the kernel.
 
 
-@edit(Group.STRIPS, by_default=False)
+@edit(Group.STRIPS, by_default=False, by_profile=True)
 def strip_numerals(texts: pa.Array, profile: Profile) -> pa.Array:
     """Remove numbers. A digit that spells a sound, as in Wolaytta `sa7aa`, stays."""
     letter = r"[\p{Latin}]\p{M}*'?"
@@ -39,7 +39,7 @@ def strip_numerals(texts: pa.Array, profile: Profile) -> pa.Array:
     return _tidied(texts, rewritten(texts, r"\pN", lambda text: numeral.sub(" ", text)))
 
 
-@edit(Group.STRIPS, by_default=False)
+@edit(Group.STRIPS, by_default=False, by_profile=True)
 def strip_symbols(texts: pa.Array, profile: Profile) -> pa.Array:
     """Remove punctuation and symbols. Apostrophes, hyphens and clicks in words stay."""
     sheltered = replaced(texts, MASK, rf"{_WORD_OF_MASK}\1{_WORD_OF_MASK}")
