@@ -33,8 +33,8 @@ class Builder:
             return records
         if source.task == "translation":
             return translations(records, self.library, self.mode, self.seed)
-        prompts, kinds = [], np.zeros(len(records), np.int64)
-        targets = flat(records["_targets"])
+        prompts: list[list[str]] = []
+        kinds, targets = np.zeros(len(records), np.int64), flat(records["_targets"])
         for lang, rows in groups(records["lang"]):
             chosen = np.zeros(len(records), bool)
             chosen[slice(None) if rows is None else rows] = True

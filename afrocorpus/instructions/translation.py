@@ -24,7 +24,7 @@ def translations(pairs: pa.Table, library: Library, mode: PromptMode, seed: int)
     languages, numbers = language_pairs(pairs)
     directions = [way for pair in languages for way in (pair, pair[::-1])]
     direction = numbers[row] * 2 + reverse
-    prompts = [_prompts(*way, library, mode) for way in directions]
+    prompts = [_prompts(source, target, library, mode) for source, target in directions]
     rest = pairs.drop_columns([name for name in _PAIR_ONLY if name in pairs.column_names])
     rest = rest.take(row)
     return with_columns(

@@ -51,7 +51,9 @@ def census(inputs: Iterable[Iterable[Batch]], count: TokenCounter, workers: int)
     )
     places: dict[Cell, int] = {}
     sizes: list[int] = []
-    columns = [[np.empty(0, kind)] for kind in (np.int32, np.int32, np.int8)]
+    columns: list[list[np.ndarray]] = [
+        [np.empty(0, kind)] for kind in (np.int32, np.int32, np.int8)
+    ]
     for cells, size, (cell, *rest) in map_ordered(measured, prefetched(tables, workers), workers):
         known = np.array([places.setdefault(found, len(places)) for found in cells], np.int32)
         sizes += [0] * (len(places) - len(sizes))

@@ -224,3 +224,9 @@ def test_upstream_files_are_read_as_they_are(cli, data):
     assert len({row["id"] for row in rows}) == len(rows)
     tagged = [row for row in rows if row["task"] in ("ner", "pos")]
     assert all(len(row["inputs"].split()) == len(row["targets"].split()) for row in tagged)
+
+
+def test_an_input_with_nothing_usable_names_the_rule(cli):
+    cli.write("in.jsonl", [{"question": "Nani?", "answers": [], "lang": "swa"}])
+    result = cli("build-instruct", "in.jsonl", "-o", "out", "--cap", 5)
+    assert result.code == 2 and "1 by no_answer" in result.err

@@ -205,3 +205,9 @@ def test_the_kenyan_recipe_repeats_the_users_files_as_the_paper_does(cli):
     ]
     texts = {row["text"] for row in cli.records("afribert-kenya/mixed")}
     assert "Mtoto amefika salama, nipigie [PHONE]" in texts
+
+
+@pytest.mark.parametrize(("text", "options"), [(" ", ()), ("moja", ("--keep", "zul"))])
+def test_a_mix_with_nothing_in_it_names_the_rule(cli, text, options):
+    result = cli("mix", cli.write("in.jsonl", [{"text": text}]), "-o", "out", *options)
+    assert result.code == 2 and f"1 by {'language' if options else 'empty'}" in result.err
