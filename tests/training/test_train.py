@@ -47,7 +47,10 @@ def trained(folder, records, steps, instruct=False):
         Path("data.jsonl").write_text("\n".join(map(json.dumps, records)), "utf-8")
         data = folder / "data.jsonl"
         if instruct:
-            afrocorpus.build_instruct(data, data := folder / "instructions")
+            # Dev repeats train here, which one build would reject as a leak.
+            for split in ("train", "dev"):
+                afrocorpus.build_instruct(data, split, split=split)
+            afrocorpus.convert(["train", "dev"], data := folder / "instructions")
         return folder, afrocorpus.train(data, folder / "run", steps=steps, workers=1)
 
 
