@@ -44,9 +44,9 @@ class Sample:
         code = self.language.partition("_")[0]
         profile = self.profiles.get(self.language)
         if others := FACTS["other_scripts"].get(main_code(code)):
-            return replace(
-                profile, scripts=(*self.profiles.get(code).scripts, *profile.scripts, *others)
-            )
+            # Where the usual script is not on record, none is foreign.
+            usual = self.profiles.get(code).scripts
+            return replace(profile, scripts=usual and (*usual, *profile.scripts, *others))
         return profile
 
     @cached_property

@@ -43,6 +43,8 @@ def test_unusual_good_text_is_kept(reasons):
         ("naq", "|Gôab ge ||khaba !gâi ra |khī"),
         ("ful", "𞤀𞤤𞤢𞥄 𞤲𞤫𞤯𞥆𞤮 𞤬𞤮𞤬 𞤲𞤣𞤭𞤥𞤵 𞤫 𞤳𞤢𞤤𞤢"),
         ("bam", "ߒߞߏ ߦߋ߫ ߛߓߍߛߎ߲ ߘߏ߫ ߟߋ߬ ߘߌ߫"),
+        ("fuc", "Neɗɗo fof ina jibinee e ndimaagu e potal hakkeeji."),
+        ("aeb", "شنوة أحوالك اليوم يا صاحبي"),
         ("ary", "wach nta labas 3lik a khoya"),
         ("qaa", "Tumbwe rakashi volo minde sarapo kulenge wotashi ndemba."),
         ("und", ENGLISH),
