@@ -29,7 +29,8 @@ _MAX_WIDTH, _MIN_WIDTH = 160, 36
 _FULL, _NEARLY_FULL = 0.85, 0.6
 _LF, _CR, _BLANK, _HYPHEN, _STOP, _BRACKET = map(ord, "\n\r -.)")
 # What `_describe_line` notes of each line.
-_START, _END, _WIDTH, _FIRST_WORD, _OPENS_LOWER, _IS_ITEM, _HAS_MARK, _ENDS_IN_MARK = range(8)
+_START, _END, _WIDTH, _FIRST_WORD, _OPENS_LOWER, _OPENS_UPPER = range(6)
+_IS_ITEM, _HAS_MARK, _ENDS_IN_MARK = range(6, 9)
 
 
 def unwrap(offsets: Offsets, data: Bytes, rules: SentenceRules) -> tuple[Offsets, Bytes]:
@@ -84,6 +85,7 @@ def _describe_line(
             if width == 0:
                 line[_START] = position
                 line[_OPENS_LOWER] = classes[point] & LOWER
+                line[_OPENS_UPPER] = classes[point] & UPPER
                 line[_IS_ITEM] = role == BULLET
             if line[_FIRST_WORD] == width:
                 line[_FIRST_WORD] += 1
@@ -109,15 +111,19 @@ def _describe_line(
 @kernel
 def _write_block(data: Bytes, lines: Offsets, unwrapped: Bytes, size: int) -> int:
     """Copy the lines between two blank ones, joining those that were wrapped."""
-    width = marked = cut_short = 0
+    width = marked = cut_short = capitals = 0
     for index in range(len(lines)):
         width = max(width, lines[index, _WIDTH])
         marked |= lines[index, _HAS_MARK]
     for index in range(1, len(lines)):
         full = lines[index - 1, _WIDTH] + 1 + lines[index, _FIRST_WORD] >= _FULL * width
-        cut_short += full and not lines[index - 1, _ENDS_IN_MARK]
+        if full and not lines[index - 1, _ENDS_IN_MARK]:
+            cut_short += 1
+            capitals += lines[index, _OPENS_UPPER] > 0
     prose = marked > 0 and width <= _MAX_WIDTH
     wrapped = prose and width >= _MIN_WIDTH and 2 * cut_short >= len(lines) - 1
+    # Lines of like length that each open with a capital are a poem or a picture book.
+    wrapped &= cut_short < 3 or capitals < cut_short
     for index in range(len(lines)):
         for position in range(lines[index, _START], lines[index, _END]):
             unwrapped[np.uint64(size)] = byte_at(data, position)

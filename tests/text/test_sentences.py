@@ -123,3 +123,11 @@ def test_convert_splits_each_record_by_the_profile_of_its_language(cli):
     cli.write("mine/wal.toml", 'abbreviation = ["Goda."]')
     message = cli.refused("convert", "in.jsonl", "-o", "out", "--sentences", "--profiles", "mine")
     assert "wal.toml" in message and "abbreviations?" in message
+
+
+def test_lines_that_each_open_with_a_capital_are_not_joined(cli):
+    lines = [f"{animal} suna tafiya wajen shan ruwa da safe" for animal in ("Giwa", "Zaki", "Kura")]
+    lines.append("Dila suna tafiya wajen shan ruwa da safe.")
+    cli.write("story.txt", "\n".join(lines))
+    found = cli.convert("story.txt", "--unit", "file", "--sentences", "--lang", "hau")
+    assert [row["text"] for row in found] == lines
