@@ -33,9 +33,9 @@ from afrocorpus.text.buffers import Offsets
 SURE = 0.9  # Only links this likely teach the lexicon or narrow the search.
 
 _CONFIDENCE = 0.8  # Links that taught the lexicon look surer than they are.
-_ROUNDS = 3
+_ROUNDS = 5
 _MOST_ROUNDS = 7  # While long stretches are still being found.
-_SETTLED = 0.02
+_SETTLED = 0.02  # The doubt that is not worth another round, for each round spent on it.
 _FIRST_SAMPLE = 8_000  # Sentences that the first round, which has no lexicon yet, looks at.
 _MOST_LESSONS = 100_000  # Links that a lexicon is learned from.
 _LONGEST_LESSON = 300  # In words: the cost is their square.
@@ -84,7 +84,9 @@ class Aligner:
             result = self.judged(self.decode(model, segments, documents.size), documents)
             before, unexplored = unexplored, _unexplored(documents, result.links)
             finding = unexplored > 0 and (number == 2 or unexplored < before - WIDEST)
-            if not finding and (number >= _ROUNDS or result.links.doubt() < _SETTLED):
+            if not finding and (
+                number >= _ROUNDS or result.links.doubt() < _SETTLED * (number - 1)
+            ):
                 break
         return result.links.tempered(_CONFIDENCE)
 

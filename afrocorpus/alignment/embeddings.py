@@ -9,6 +9,7 @@ from afrocorpus.alignment.bitext import SOURCE, TARGET, Spans
 from afrocorpus.alignment.lattice import LONGEST, SHAPES, Floats, Singles
 
 _SAY = 0.5  # Of each sentence of a link, since the two sides tell much the same.
+_CLEAR_SEPARATION = 16  # Four standard deviations, squared.
 _MOST_EVIDENCE = 12.0
 _WORTH_OF_GUESS = 3
 
@@ -54,7 +55,13 @@ class Embeddings:
                 evidence += self._evidence(cosines[SOURCE, width - 1, nodes], height)
             for back in range(width):
                 evidence += self._evidence(cosines[TARGET, height - 1, ends - back], width)
-            weights[ends] *= np.exp(_SAY * evidence)
+            weights[ends] *= np.exp(self._say * evidence)
+
+    @property
+    def _say(self) -> float:
+        """A weak encoder mostly sees the names, which the words have counted already."""
+        separation = (self.linked - self.nearby) ** 2 / self.variance
+        return _SAY * min(separation / _CLEAR_SEPARATION, 1)
 
     def _evidence(self, cosines: Singles, parts: int) -> Floats:
         """The log ratio of two bells, for a sentence that is one of several on its side."""

@@ -72,13 +72,15 @@ def _cut(starts: Offsets, text: Bytes, sounds: Bytes, offsets: Offsets, codes: O
             codes[size] = kind << _KIND_SHIFT | code
             size += 1
         else:
-            window = stem = skeleton = consonants = last = 0
+            window = stem = letters = skeleton = consonants = last = 0
             for at in range(start, end):
                 letter = text[at] | 32
-                window = (window << 8 | letter) & (2**32 - 1)
-                if at < start + _STEM_LETTERS:
-                    stem = window if at < start + 4 else stem << 8 | letter
-                if at >= start + 3:
+                if letter == window & 255:
+                    continue  # Oromo and Somali double the letters of a loan.
+                window, letters = (window << 8 | letter) & (2**32 - 1), letters + 1
+                if letters <= _STEM_LETTERS:
+                    stem = stem << 8 | letter
+                if letters >= 4:
                     codes[size] = GRAM << _KIND_SHIFT | window
                     size += 1
                 sound = sounds[letter]
