@@ -119,7 +119,7 @@ def _write_block(data: Bytes, lines: Offsets, unwrapped: Bytes, size: int) -> in
         full = lines[index - 1, _WIDTH] + 1 + lines[index, _FIRST_WORD] >= _FULL * width
         if full and not lines[index - 1, _ENDS_IN_MARK]:
             cut_short += 1
-            capitals += lines[index, _OPENS_UPPER] > 0
+            capitals += lines[index, _OPENS_UPPER] > 0 and not lines[index - 1, _HAS_MARK]
     prose = marked > 0 and width <= _MAX_WIDTH
     wrapped = prose and width >= _MIN_WIDTH and 2 * cut_short >= len(lines) - 1
     # Lines of like length that each open with a capital are a poem or a picture book.
