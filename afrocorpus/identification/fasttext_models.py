@@ -1,5 +1,6 @@
 """Any fastText identifier, such as GlotLID, OpenLID or lid.176, behind the same interface."""
 
+import struct
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -13,6 +14,8 @@ from afrocorpus.languages import UNDETERMINED, find
 from afrocorpus.text.buffers import Texts
 
 _ADDRESS = r"[!-~]*(://|@|www\.)[!-~]*"
+_HEADER = struct.Struct("<iii60xi")  # Magic number, version, dimensions, labels.
+_MAGIC = 793712314
 _NO_LANGUAGE = ("und", "zxx")
 # lid.176 names languages as Wikipedia does, and ISO 639 gives `als` to Tosk Albanian.
 _WIKIPEDIA_CODES = {"als": "gsw", "bh": "bho"}
@@ -26,11 +29,14 @@ class FastTextIdentifier:
             raise InputError("--model needs fastText: pip install fasttext-community") from None
         if not path.is_file():
             raise InputError(f"{path} is not a file. --model takes a fastText .bin or .ftz file.")
+        if not _is_whole(path):
+            raise InputError(
+                f"{path} is not a whole fastText classifier. If its download broke off, repeat it."
+            )
         try:
             self._model = fasttext.load_model(str(path))
-            self._model.predict(["a"])
-        except (ValueError, RuntimeError, MemoryError) as error:
-            raise InputError(f"{path} is not a whole fastText classifier: {error}") from None
+        except ValueError as error:
+            raise InputError(f"fastText cannot read {path}: {error}") from None
         self._path = path
         prefix = self._model.f.getArgs().label
         codes = {label: code_of(label.removeprefix(prefix)) for label in self._model.get_labels()}
@@ -42,7 +48,7 @@ class FastTextIdentifier:
         return FastTextIdentifier, (self._path,)
 
     def identify(self, texts: Texts, among: Sequence[str] = ()) -> Verdicts:
-        allowed = matching(self.languages, tuple(among) or self.languages)
+        allowed = matching(self.languages, tuple(among))
         lines = pc.replace_substring_regex(texts.fill_null(""), rf"{_ADDRESS}|[\n\r]", " ")
         ranking = empty_ranking(len(lines))
         ranking.letters[:] = pc.count_substring_regex(lines, r"\pL").to_numpy()
@@ -58,6 +64,19 @@ class FastTextIdentifier:
             ranking.labels[row, : len(best)], ranking.chances[row, : len(best)] = best, totals[best]
         ranking.shares[:, 0] = 1
         return Verdicts(self.languages, ranking)
+
+
+def _is_whole(path: Path) -> bool:
+    """Whether the file ends with its output matrix: fastText hangs on one that is cut short."""
+    with path.open("rb") as file:
+        magic, _, width, labels = _HEADER.unpack(file.read(_HEADER.size).ljust(_HEADER.size))
+        if magic != _MAGIC or width < 1 or labels < 1:
+            return False
+        shape, plain = struct.pack("<qq", labels, width), 4 * labels * width
+        file.seek(max(0, path.stat().st_size - plain - 1024 * width - 2048))
+        tail = file.read()
+    quantized = any(flags + shape in tail for flags in (b"\1\0", b"\1\1"))
+    return quantized or tail[:-plain].endswith(shape)
 
 
 def code_of(label: str) -> str:

@@ -60,9 +60,6 @@ class Verdicts:
         offsets = np.append(0, reported.sum(axis=1).cumsum()).astype(np.int32)
         return pa.ListArray.from_arrays(offsets, parts, SHARES, mask=pa.array(~mixed))
 
-    def chance_of(self, codes: Sequence[str]) -> Floats:
-        return (self.ranking.chances * self._matching(codes)[self.ranking.labels]).sum(axis=1)
-
     def share_of(self, codes: Sequence[str]) -> Floats:
         return (self.ranking.shares * self._matching(codes)[self.ranking.labels]).sum(axis=1)
 

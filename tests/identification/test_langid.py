@@ -1,6 +1,7 @@
 import subprocess
 import sys
 import unicodedata
+from pathlib import Path
 
 import pytest
 
@@ -124,6 +125,7 @@ def test_a_fasttext_model_answers_with_our_codes(cli, sentences):
     assert codes(found) == ["swh", "hau", "amh", "und", "und"]
     assert codes(identified(cli, texts, "--model", "tiny.bin", "--keep", "sw")) == ["swh"]
     assert codes(identified(cli, texts[:1], "--model", "tiny.bin", "--among", "hau")) == ["hau"]
-    assert "not a whole fastText" in cli.refused(
-        "langid", "in.jsonl", "-o", "o", "--model", "train.txt"
-    )
+    whole = Path("tiny.bin").read_bytes()
+    for content in (b"", b"some text", whole[:100], whole[:-8]):
+        options = ("-o", "o", "--model", cli.write("cut.bin", content))
+        assert "not a whole fastText" in cli.refused("langid", "in.jsonl", *options)
