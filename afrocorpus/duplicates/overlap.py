@@ -40,7 +40,7 @@ class TestSet:
             [pa.array([], pa.string())],
         )
         for records in filter(len, tables):
-            for column in compared_columns(records):
+            for column in _searched_columns(records):
                 for rows, keys in _whole_and_by_sentence(records, column, profiles):
                     found, texts = _runs(*Words.of(keys))
                     runs.append(found)
@@ -50,7 +50,7 @@ class TestSet:
 
     def removed_from(self, batch: Batch) -> Batch:
         owners = np.full(len(batch.records), NOBODY)
-        for column in compared_columns(batch.records):
+        for column in _searched_columns(batch.records):
             words = Words.of(leak_keys(batch.records[column]))
             owners = np.where(owners == NOBODY, _owners(*words, self.runs, self.owners), owners)
         found = owners != NOBODY
@@ -65,6 +65,15 @@ def compared_columns(records: pa.Table) -> tuple[str, ...]:
     if "targets" in columns and "task" in records.column_names:
         translates = pc.any(pc.equal(records["task"], "translation")).as_py()
         return columns if translates else ("inputs",)
+    return columns
+
+
+def _searched_columns(records: pa.Table) -> tuple[str, ...]:
+    """The passage that a question is about is test text too."""
+    columns = compared_columns(records)
+    has_passage = columns == ("question",) and "context" in records.column_names
+    if has_passage and pa.types.is_string(records["context"].type):
+        return (*columns, "context")
     return columns
 
 

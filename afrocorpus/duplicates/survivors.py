@@ -72,8 +72,9 @@ def fingerprints(records: pa.Table, profiles: Profiles, threshold: float | None)
 
 
 def _asks(texts: pa.Array) -> Hashes:
-    """In many languages a closing `?` is all that makes a question of a statement."""
-    return pc.ends_with(texts, "?").to_numpy(zero_copy_only=False).astype(np.uint64)
+    """In many languages a closing question mark is all that makes a question of a statement."""
+    asks = pc.match_substring_regex(texts, r"""[?؟፧？][\s!.…'"’”»)]*$""").fill_null(False)
+    return asks.to_numpy(zero_copy_only=False).astype(np.uint64)
 
 
 def _language_hashes(languages: pa.ChunkedArray) -> Hashes:

@@ -29,14 +29,19 @@ _SYNONYMS = {
     "tokens": "tokens",
     "tags": "tags nertags postags upos",
 }
-_TEXT = """text texts sentence content body article tweet tweets message utterance paragraph
-document comment review post transcript transcription headline title word""".split()  # noqa: SIM905
+_BODY = ("text", "texts", "sentence", "content", "body", "article", "tweet", "tweets", "message")
+_TEXT = (
+    *_BODY,
+    *("utterance", "paragraph", "document", "comment", "review", "post", "transcript"),
+    *("transcription", "headline", "title", "word"),
+)
 _LABEL = ("label", "labels", "category", "sentiment", "topic", "intent", "class")
 _PLAIN = "source question context answers premise hypothesis instruction inputs targets ref score"
 # Nearly any three letters are a language code. These are likelier to be what they say.
 _NOT_LANGUAGES = frozenset(
     "id no nr url ref src tgt tag key age day row idx num len pos sex uid doc set col cat "  # noqa: SIM905
-    "top end val max min sum type name date time page note male to is as or pk ts".split()
+    "top end val max min sum type name date time page note male to is as or pk ts "
+    "geo lat lng alt bio".split()
 )
 
 
@@ -46,15 +51,19 @@ def named(table: pa.Table, file: InputFile, options: ReadOptions) -> Iterator[pa
     names = _recognised(tuple(table.column_names))
     table = table.rename_columns(names)
     if kind_of(names):
-        yield _labelled(_with_joined_tokens(table))
+        yield _labelled(_with_plain_texts(table, file))
         return
     found = _language_columns(names)
     if len(found) == 1:
         [(name, code)] = found.items()
+        # In a word list with no header, the first word is often some language's name or code.
+        expected = options.lang and languages.same_language(code, options.lang)
+        if not (expected or _has_known_name(names) or languages.has_profile(code)):
+            raise _no_text(file, names)
         table = table.rename_columns(["text" if old == name else old for old in names])
         yield _labelled(table if "lang" in names else with_columns(table, lang=code))
     elif found:
-        yield from _pairs(table, found, options)
+        yield from _pairs(table, found, file, options)
     elif "tokens" in names:
         yield _with_joined_tokens(table)
     else:
@@ -73,8 +82,22 @@ def is_header(cells: Sequence[str], options: ReadOptions) -> bool:
         return True
     found = _language_columns(names)
     # In a row of words one may well be a language's name; alone, it needs company that we know.
-    company = len(names) == 1 or any(_key(name) in (*_SYNONYMS, *_LABEL) for name in names)
-    return bool(len(found) > 1 or (found and company))
+    return bool(len(found) > 1 or (found and (len(names) == 1 or _has_known_name(names))))
+
+
+def _has_known_name(names: Sequence[str]) -> bool:
+    return any(_key(name) in (*_SYNONYMS, *_LABEL) for name in names)
+
+
+def _with_plain_texts(table: pa.Table, file: InputFile) -> pa.Table:
+    """A list or an object in the place of a text would become text with JSON's brackets in it."""
+    for name in {"text", "src", "tgt"}.intersection(text_columns(table.column_names)):
+        if pa.types.is_nested(table[name].type):
+            raise file.error(
+                f"{name} holds lists or objects, not text. Save each text as a record of its "
+                "own, or name another column with --column."
+            )
+    return table
 
 
 def _no_text(file: InputFile, names: Sequence[str]) -> Exception:
@@ -150,8 +173,14 @@ def _recognised(given: tuple[str, ...]) -> list[str]:
         adopt("tgt", ["target"])
     if not kind_of(names) and "context" in names:
         adopt("question", [key for key in keys if key.startswith("question")])
-    if not kind_of(names) and len(_language_columns(names)) < 2 and "tokens" not in names:
-        adopt("text", _TEXT)
+    if not kind_of(names) and "instruction" in names:
+        adopt("inputs", ["input"])
+        adopt("targets", ["output"])
+    # Beside a text, `tokens` with no tags is often a count, and `fav` or `ret` is no language.
+    codes = _language_columns(names).values()
+    is_parallel = len(codes) > 1 and any(map(languages.has_profile, codes))
+    if not kind_of(names) and not is_parallel and not {"tokens", "tags"} <= set(names):
+        adopt("text", _TEXT if len(codes) < 2 and "tokens" not in names else _BODY)
     return names
 
 
@@ -165,10 +194,15 @@ def _language_columns(names: Sequence[str]) -> dict[str, str]:
     return found
 
 
-def _pairs(table: pa.Table, found: dict[str, str], options: ReadOptions) -> Iterator[pa.Table]:
+def _pairs(
+    table: pa.Table, found: dict[str, str], file: InputFile, options: ReadOptions
+) -> Iterator[pa.Table]:
     def in_language(wanted: str | None) -> list[str]:
         return [name for name in found if wanted and languages.same_language(found[name], wanted)]
 
+    for wanted in (options.src_lang, options.tgt_lang):
+        if wanted and not in_language(wanted):
+            raise file.error(f"no column is in {wanted}. The languages are: {_listed([*found])}.")
     targets = in_language(options.tgt_lang)
     source = next(
         iter(in_language(options.src_lang) + [n for n in found if n not in targets]), None
@@ -176,6 +210,9 @@ def _pairs(table: pa.Table, found: dict[str, str], options: ReadOptions) -> Iter
     source = source or targets[0]
     targets = [name for name in targets or found if name != source]
     rest = table.drop_columns([source, *targets])
+    rest = rest.rename_columns(
+        [f"original_{name}" if name in ("src", "tgt") else name for name in rest.column_names]
+    )
     untranslated = pa.repeat(True, len(table))
     for target in targets:
         untranslated = pc.and_(untranslated, table[target].is_null())
@@ -186,8 +223,8 @@ def _pairs(table: pa.Table, found: dict[str, str], options: ReadOptions) -> Iter
             if "id" in pairs.column_names:
                 pairs = with_columns(pairs, id=child_ids(as_strings(pairs["id"]), found[target]))
             # A gap in one language is no record; a row with no translation at all is one.
-            wanted = table[target].is_valid()
-            pairs = pairs.filter(pc.or_(wanted, untranslated) if target == targets[0] else wanted)
+            filled = table[target].is_valid()
+            pairs = pairs.filter(pc.or_(filled, untranslated) if target == targets[0] else filled)
         yield pairs
 
 
@@ -202,8 +239,6 @@ def _labelled(table: pa.Table) -> pa.Table:
 
 
 def _with_joined_tokens(table: pa.Table) -> pa.Table:
-    if "tokens" in table.column_names and not kind_of(table.column_names):
-        with suppress(pa.ArrowException):
-            return with_columns(table, text=pc.binary_join(table["tokens"], " "))
-        return with_columns(table, text=as_strings(table["tokens"]))
-    return table
+    with suppress(pa.ArrowException):
+        return with_columns(table, text=pc.binary_join(table["tokens"], " "))
+    return with_columns(table, text=as_strings(table["tokens"]))

@@ -64,7 +64,8 @@ def completed(pieces: Sequence[Piece], options: ReadOptions) -> Batch:
             if name in columns:
                 columns[name] = _mapped(columns[name], meaning)
         except InputError as error:
-            raise InputError(f"{where}, column {name}: {error}") from None
+            aside = f"Or set the column aside with --column my_{name}={name}."
+            raise InputError(f"{where}, column {name}: {error} {aside}") from None
 
     for name in sides:
         default = getattr(options, name) or languages.UNDETERMINED
@@ -73,6 +74,8 @@ def completed(pieces: Sequence[Piece], options: ReadOptions) -> Batch:
     translate("split", _split)
     fill("split", lambda: _of_each_row(pieces, [piece.split for piece in pieces]))
     fill("source", lambda: _of_each_row(pieces, [piece.source for piece in pieces]))
+    if "id" in columns and (unnamed := is_blank(columns["id"])).true_count:
+        columns["id"] = pc.if_else(unnamed, None, columns["id"])
     fill("id", lambda: derived_ids(_places(pieces), [columns[name] for name in texts]))
     for name in ("url", "license"):
         fill(name, lambda: constant(None, len(table)))
@@ -123,10 +126,7 @@ def _language(name: str) -> str | None:
 
 def _split(name: str) -> str | None:
     if name.strip() and name.strip().lower() not in SPLIT_NAMES:
-        raise InputError(
-            f"{name!r} is not train, dev or test. Correct it, or set the column aside with "
-            "--column my_split=split."
-        )
+        raise InputError(f"{name!r} is not train, dev or test. Correct it.")
     return SPLIT_NAMES.get(name.strip().lower())
 
 

@@ -50,6 +50,10 @@ def recognises(file: InputFile) -> bool:
         or Counter(map(len, rows))[_width(rows)] < len(tags) / 2
     ):
         return False
+    # Sentences and greetings, too, may all end in " ." or, in Yoruba and Pidgin, " o".
+    is_plain = all(len(tag) == 1 for tag in tags)
+    if is_plain and not (_width(rows) == 2 and set(tags) == {"O"}):
+        return False
     # Nguni words such as i-akhawunti and e-Afrika have the shape of a tag.
     if all("-" in tag and not tag.startswith("B-") for tag in tags):
         return False

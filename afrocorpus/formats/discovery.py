@@ -5,11 +5,12 @@ import os
 import re
 import zipfile
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path, PurePath, PurePosixPath
 from typing import Any, BinaryIO, cast
 
+from afrocorpus import languages
 from afrocorpus.corpus.manifest import read_manifest
 from afrocorpus.corpus.places import is_remote, located
 from afrocorpus.corpus.records import SPLIT_NAMES
@@ -47,7 +48,9 @@ def discover(given: str | Path | InputFile, encoding: str = "utf-8") -> Found:
         return _of_file(InputFile.at(path, encoding=encoding))
     if path.is_dir():
         found = Found(path.resolve().name, manifest=read_manifest(path))
-        return _chosen(found, list(_walk(path, path, found, encoding)), str(given))
+        split = SPLIT_NAMES.get(path.name.lower())
+        files = [replace(file, split=split) for file in _walk(path, path, found, encoding)]
+        return _chosen(found, files, str(given))
     if is_remote(path):
         raise InputError(f"{path} does not exist. In a bucket, name a file or a folder, no glob.")
     if path.exists():
@@ -83,9 +86,12 @@ def _is_plain_text(file: InputFile) -> bool:
 
 
 def _of_pattern(pattern: Path, encoding: str) -> Found:
-    fixed = next(parent for parent in pattern.parents if not re.search(r"[*?[]", str(parent)))
-    found, files = Found(fixed.resolve().name), []
-    matches = sorted(map(Path, glob.glob(str(pattern), recursive=True)))  # noqa: PTH207
+    # A folder that exists is meant as it is, though its name holds brackets.
+    fixed = next(filter(os.path.isdir, pattern.parents), pattern.parents[-1])
+    found = Found(fixed.resolve().name)
+    files: list[InputFile] = []
+    escaped = Path(glob.escape(str(fixed))) / pattern.relative_to(fixed)
+    matches = sorted(map(Path, glob.glob(str(escaped), recursive=True)))  # noqa: PTH207
     for path in matches:
         if not any(map(_NOT_INPUT.fullmatch, path.relative_to(fixed).parts)):
             files += _walk(path, fixed, found, encoding)
@@ -153,7 +159,7 @@ def _opened_member(archive: _Archive, member: zipfile.ZipInfo, name: str) -> Bin
 
 def _chosen(found: Found, files: list[InputFile], given: str) -> Found:
     """Leave out what lies beside a data set: a Bible's index pages, a site's images and styles."""
-    formats = [(file, format_of(file)) for file in files]
+    formats = [(file, format_of(file) or _by_corpus_ending(file)) for file in files]
     known = [(file, form) for file, form in formats if form]
     if chats := [(file, form.public_name) for file, form in known if form.public_name]:
         from afrocorpus.formats.whatsapp import export_folders
@@ -183,6 +189,14 @@ def _chosen(found: Found, files: list[InputFile], given: str) -> Found:
     return found
 
 
+def _by_corpus_ending(file: InputFile) -> Format | None:
+    """`train.zu` and `zul.devtest` are text, whatever else lies in their folder."""
+    ending = file.ending[1:]
+    code = languages.find(ending) if split_of(file) else None
+    is_corpus = ending in SPLIT_NAMES or (code and languages.has_profile(code))
+    return PLAIN_TEXT if is_corpus and _is_plain_text(file) else None
+
+
 def split_of(file: InputFile) -> str | None:
     """The split that a file's name states (`train.zu`, `yor_dev.tsv`), or else its folder's."""
     *folders, name = file.plain_name.as_posix().lower().split("/")
@@ -192,4 +206,5 @@ def split_of(file: InputFile) -> str | None:
     stated = {SPLIT_NAMES[word] for word in {*words[:1], *short_names} if word in SPLIT_NAMES}
     if len(stated) == 1:
         return stated.pop()
-    return next((SPLIT_NAMES[part] for part in reversed(folders) if part in SPLIT_NAMES), None)
+    named = (SPLIT_NAMES[part] for part in reversed(folders) if part in SPLIT_NAMES)
+    return next(named, file.split)

@@ -57,6 +57,7 @@ class InputFile:
     path: Path | None = None  # None for a file in an archive or in memory
     on_read: Callable[[int], object] | None = None
     stamp: int = 0  # changes with the content, and costs no reading
+    split: str | None = None  # stated by the name of the folder given
 
     @classmethod
     def at(cls, path: Path, relative: str | None = None, encoding: str = "utf-8") -> "InputFile":

@@ -132,6 +132,15 @@ def _unwrapped(value: Any) -> list[Any]:
         for key in ("data", "records", "rows", "items", "documents", "examples"):
             if isinstance(value.get(key), list) and not {"text", "src"} & value.keys():
                 return list(value[key])
+        # pandas saves a table by columns, as in {"text": {"0": ..., "1": ...}}.
+        first = next(iter(value.values()), None)
+        if (
+            isinstance(first, dict)
+            and first
+            and all(map(str.isdecimal, first))
+            and all(isinstance(c, dict) and c.keys() == first.keys() for c in value.values())
+        ):
+            return [{name: cells[row] for name, cells in value.items()} for row in first]
     return [value]
 
 

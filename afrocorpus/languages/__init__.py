@@ -9,13 +9,14 @@ from afrocorpus.languages.codes import (
     same_language,
 )
 from afrocorpus.languages.profile import Profile
-from afrocorpus.languages.store import Profiles, save_profile
+from afrocorpus.languages.store import Profiles, has_profile, save_profile
 
 __all__ = [
     "UNDETERMINED",
     "Profile",
     "Profiles",
     "find",
+    "has_profile",
     "language_name",
     "main_code",
     "resolve",

@@ -55,6 +55,11 @@ class Profiles:
         return {}
 
 
+def has_profile(code: str) -> bool:
+    """Whether a profile for the language comes with afrocorpus."""
+    return any(map(_bundled_fields, _file_names(code.partition("_")[0])))
+
+
 def generic_profile(code: str) -> Profile:
     """The name, script and family of a language, and nothing that is learnt from text."""
     base, _, script = code.partition("_")

@@ -157,3 +157,14 @@ def test_against_clears_mafand_yoruba_of_menyo(cli, data):
     held = sentences(cli.convert(menyo))
     assert len(sentences(cli.records("out.rejected")) & held) > 2000
     assert not sentences(cli.records("out")) & held
+
+
+@pytest.mark.parametrize("question", ["አለ፧", "አለ؟", '"አለ?"', "አለ? ", "አለ?!"])
+def test_a_question_is_no_duplicate_of_its_statement_however_it_is_marked(cli, question):
+    assert dedupe(cli, [question, "አለ።", "አለ?"])[0] == ["0", "1"]
+
+
+def test_against_looks_in_the_passages_of_questions(cli):
+    cli.write("held.jsonl", [{"question": "Lini", "context": words(0, 6)}, {"question": "Wapi"}])
+    rows = [{"question": "Nini", "context": text} for text in (words(0, 9), words(9, 20), None)]
+    assert dedupe(cli, rows, "--against", "held.jsonl")[0] == ["1", "2"]

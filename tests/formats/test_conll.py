@@ -110,3 +110,10 @@ def test_published_files_have_their_stated_sentences(cli, data):
 def test_damaged_conll_gives_only_clear_errors(fuzz):
     fuzz("a.conll", NER)
     fuzz("a.conllu", UNIVERSAL)
+
+
+@pytest.mark.parametrize("end", ["o", "O", "."])
+def test_lines_that_all_end_in_one_particle_or_stop_are_text(cli, end):
+    lines = [f"E kaaro {end}", f"E kaasan {end}", "", f"O dabo {end}"]
+    cli.write("in.txt", "\n".join(lines))
+    assert [row["text"] for row in cli.convert("in.txt")] == list(filter(None, lines))

@@ -94,3 +94,20 @@ def test_a_dash_is_standard_input_and_output(cli):
     out, err = process.communicate("ሰላም\nሰላም\nhabari\n".encode())
     assert [json.loads(line)["text"] for line in out.splitlines()] == ["ሰላም", "habari"]
     assert b"rejected: duplicate" in err
+
+
+def test_folders_given_by_the_names_of_splits_are_those_splits(cli):
+    cli.write("train/a.txt", "moja\n")
+    cli.write("test/a.txt", "mbili\n")
+    assert [row["split"] for row in cli.convert("train", "test")] == ["train", "test"]
+
+
+def test_corpus_files_with_unknown_endings_are_read_beside_known_formats(cli):
+    for name in ("notes.txt", "train.zu", "zul.devtest", "train.py", "test.sh"):
+        cli.write(f"set/{name}", f"{name}\n")
+    assert [row["text"] for row in cli.convert("set")] == ["notes.txt", "train.zu", "zul.devtest"]
+
+
+def test_a_glob_works_in_a_folder_with_brackets_in_its_name(cli):
+    cli.write("stories [new]/a.txt", "moja\n")
+    assert [row["text"] for row in cli.convert("stories [new]/*.txt")] == ["moja"]

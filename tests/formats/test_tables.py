@@ -210,3 +210,53 @@ def test_real_tsv_with_line_breaks_in_quotes_equals_its_json(cli, data):
     from_json = cli.convert(mafand / "json_files/en-zul/dev.json.gz")
     assert len(from_tsv) == 1239
     assert cells(from_tsv, ["src", "tgt", "split"]) == cells(from_json, ["src", "tgt", "split"])
+
+
+@pytest.mark.parametrize("others", ["geo,lat,lon", "fav,ret,x", "tokens,x,y"])
+def test_columns_of_counts_and_places_do_not_displace_the_text(cli, others):
+    cli.write("in.csv", f"tweet,{others}\nHabari yako,1,2,3\n")
+    assert [row["text"] for row in cli.convert("in.csv")] == ["Habari yako"]
+
+
+@pytest.mark.parametrize("start", ["yes\tndiyo\nno\thapana", "dog\taja\ncat\tologbo", "omi\nile"])
+def test_the_first_word_of_a_word_list_is_not_taken_for_a_language(cli, start):
+    cli.write("in.tsv", start + "\n")
+    assert "--column" in cli.refused("convert", "in.tsv", "-o", "out")
+
+
+def test_a_lone_header_in_a_language_with_no_profile_is_read_when_expected(cli):
+    cli.write("in.csv", "Kpelle\nya\n")
+    assert [row["text"] for row in cli.convert("in.csv", "--lang", "kpe")] == ["ya"]
+
+
+def test_a_language_that_no_column_has_is_refused(cli):
+    cli.write("in.csv", "Hausa,English\nruwa,water\n")
+    assert "no column is in yor" in cli.refused("convert", "in.csv", "--tgt-lang", "yor", "-o", "x")
+
+
+def test_a_column_called_src_survives_beside_language_columns(cli):
+    cli.write("in.csv", "English,Yoruba,src\nwater,omi,radio\n")
+    [row] = cli.convert("in.csv")
+    assert (row["src"], row["original_src"]) == ("water", "radio")
+
+
+def test_input_and_output_beside_an_instruction_are_its_inputs_and_targets(cli):
+    cli.write("in.csv", "instruction,input,output\nTafsiri,water,maji\n")
+    [row] = cli.convert("in.csv")
+    assert (row["inputs"], row["targets"]) == ("water", "maji")
+
+
+def test_blank_ids_are_derived(cli):
+    cli.write("in.jsonl", [{"id": "", "text": "a"}, {"id": " ", "text": "b"}])
+    assert [len(row["id"]) for row in cli.convert("in.jsonl")] == [16, 16]
+
+
+def test_json_that_pandas_saved_by_columns_gives_its_rows(cli):
+    cli.write("in.json", '{"text":{"0":"a","1":"b"},"label":{"0":"x","1":"y"}}')
+    rows = cli.convert("in.json")
+    assert [(row["text"], row["label"]) for row in rows] == [("a", "x"), ("b", "y")]
+
+
+def test_a_list_of_texts_does_not_become_one_text_in_brackets(cli):
+    cli.write("in.json", '{"text": ["a", "b"]}')
+    assert "holds lists" in cli.refused("convert", "in.json", "-o", "out")
