@@ -4,7 +4,7 @@ import hashlib
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -12,6 +12,9 @@ import numba
 from numba.extending import is_jitted
 
 Function = TypeVar("Function", bound=Callable[..., object])
+
+# The releases whose insides `_loaded_quickly` has been checked against.
+_QUICK_LOADING = ("0.68.",)
 
 
 def kernel(function: Function) -> Function:
@@ -36,7 +39,19 @@ def _cached(function: Function, **options: Any) -> Function:
     with suppress(AttributeError):  # As under NUMBA_DISABLE_JIT.
         index = compiled._cache._cache_file
         index._source_stamp = (index._source_stamp, _imported_digests(function.__module__))
+        if numba.__version__.startswith(_QUICK_LOADING):
+            compiled._cache.load_overload = partial(_loaded_quickly, compiled._cache)
     return cast(Function, compiled)
+
+
+def _loaded_quickly(cache: Any, signature: Any, context: Any) -> Any:
+    """numba readies its whole compiler (0.3 s) to load code that needs only its runtime."""
+    from numba.core.runtime import rtsys
+
+    # A kernel must not hash a string: the symbols for that come with the compiler.
+    rtsys.initialize(context)
+    with cache._guard_against_spurious_io_errors():
+        return cache._load_overload(signature, context)
 
 
 @cache
