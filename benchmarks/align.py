@@ -17,6 +17,7 @@ from tempfile import TemporaryDirectory
 
 import pyarrow.parquet as pq
 from align_accuracy import LEVELS, case, f1, table
+from corpora import DATA
 from nltk.translate import gale_church
 
 from afrocorpus.alignment.by_sentence import align_documents
@@ -153,8 +154,7 @@ def main() -> None:
         part.__name__: part for part in (news, short_documents, whole_bibles, by_verse, matching)
     }
     parser = argparse.ArgumentParser(description=__doc__)
-    default = Path(__file__).resolve().parents[2] / "shared" / "data"
-    parser.add_argument("data", nargs="?", type=Path, default=default)
+    parser.add_argument("data", nargs="?", type=Path, default=DATA)
     parser.add_argument("--only", choices=parts, action="append")
     given = parser.parse_args()
     with TemporaryDirectory() as folder:

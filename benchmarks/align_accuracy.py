@@ -16,6 +16,7 @@ from tempfile import TemporaryDirectory
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+from corpora import DATA
 
 import afrocorpus
 from afrocorpus.errors import InputError
@@ -178,8 +179,7 @@ def main() -> None:
     parts = {f.__name__: f for f in (sentences, single_documents, unrelated, real_text, matching)}
     parts["drift"] = drift
     parser = argparse.ArgumentParser(description=__doc__)
-    default = Path(__file__).resolve().parents[2] / "shared" / "data"
-    parser.add_argument("data", nargs="?", type=Path, default=default)
+    parser.add_argument("data", nargs="?", type=Path, default=DATA)
     parser.add_argument("--languages", default=LANGUAGES)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--only", choices=parts, action="append")

@@ -20,6 +20,7 @@ import tempfile
 from itertools import cycle, islice
 from pathlib import Path
 
+from corpora import DATA
 from processes import AFROCORPUS, seconds
 
 LANGUAGES = ("hau", "ibo", "kin", "sna", "swa", "xho", "yor", "zul")
@@ -87,9 +88,7 @@ def peer_seconds(python: str, program: str, folder: Path) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "data", nargs="?", type=Path, default=Path(__file__).parents[2] / "shared/data"
-    )
+    parser.add_argument("data", nargs="?", type=Path, default=DATA)
     parser.add_argument("--peer-python", required=True)
     parser.add_argument("--megabytes", type=int, default=100)
     parser.add_argument("--pairs", type=int, default=600_000)

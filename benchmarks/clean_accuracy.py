@@ -18,6 +18,7 @@ from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+from corpora import DATA
 
 import afrocorpus
 from afrocorpus.languages import resolve
@@ -89,9 +90,7 @@ def rejected(table: pa.Table) -> list[dict]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "data", nargs="?", type=Path, default=Path(__file__).parents[2] / "shared/data"
-    )
+    parser.add_argument("data", nargs="?", type=Path, default=DATA)
     parser.add_argument("--on", choices=["ntrex", "dev"], default="ntrex")
     parser.add_argument("--show", type=int, default=0, help="mistakes to print for each language")
     options = parser.parse_args()

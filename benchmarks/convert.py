@@ -5,8 +5,9 @@ import tempfile
 from pathlib import Path
 
 import pyarrow as pa
+from corpora import DATA
 from processes import AFROCORPUS, python, seconds
-from synthetic import DATA, SOURCES, texts, write
+from synthetic import SOURCES, texts, write
 
 BARE = """
 import sys, pyarrow.csv as csv, pyarrow.json as json, pyarrow.parquet as parquet

@@ -10,8 +10,9 @@ from collections import Counter
 from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
+from corpora import DATA
 from crawl_site import (
-    DEFAULT_DATA,
+    DATA,
     PLAIN_SHELL,
     Server,
     newspaper_shell,
@@ -84,4 +85,4 @@ def kills(data: Path, scratch: Path) -> None:
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         for part in (wordpress, kills):
-            part(Path(sys.argv[1]) if len(sys.argv) > 1 else DEFAULT_DATA, Path(folder))
+            part(Path(sys.argv[1]) if len(sys.argv) > 1 else DATA, Path(folder))

@@ -16,7 +16,8 @@ from pathlib import Path
 from statistics import mean
 
 import trafilatura
-from crawl_site import DEFAULT_DATA
+from corpora import DATA
+from crawl_site import DATA
 
 from afrocorpus.formats.html import extract_article
 
@@ -89,4 +90,4 @@ def main(data: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]) if len(sys.argv) > 1 else DEFAULT_DATA)
+    main(Path(sys.argv[1]) if len(sys.argv) > 1 else DATA)

@@ -12,7 +12,6 @@ from pathlib import Path
 
 import lxml.html
 
-DEFAULT_DATA = Path(__file__).parents[2] / "shared" / "data"
 PLAIN_SHELL = (
     "<!doctype html><html><head><meta charset=utf-8><title>@TITLE@</title></head><body><nav>"
     + '<a href="@LINK@">Habari</a> ' * 10

@@ -12,7 +12,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from crawl_site import DEFAULT_DATA, PLAIN_SHELL, Server, newspaper_shell, site_pages, stories
+from corpora import DATA
+from crawl_site import PLAIN_SHELL, Server, newspaper_shell, site_pages, stories
 
 SPIDER = """
 import sys, trafilatura
@@ -52,7 +53,7 @@ def timed(command: list[str], output: Path) -> tuple[int, float, float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, default=DEFAULT_DATA)
+    parser.add_argument("--data", type=Path, default=DATA)
     parser.add_argument("--pages", type=int, default=2000, help="of the plain site")
     parser.add_argument("--peer-python", default=sys.executable, help="has Scrapy and trafilatura")
     arguments = parser.parse_args()

@@ -18,6 +18,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
+from corpora import DATA
 
 from afrocorpus.identification import Identifier
 from afrocorpus.identification.model import Model
@@ -71,8 +72,7 @@ def seconds(*arguments: object) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    default = Path(__file__).parents[2] / "shared" / "data"
-    parser.add_argument("data", type=Path, nargs="?", default=default)
+    parser.add_argument("data", type=Path, nargs="?", default=DATA)
     parser.add_argument("--megabytes", type=float, default=400)
     options = parser.parse_args()
     started = time.perf_counter()

@@ -16,6 +16,7 @@ import numpy as np
 import pyarrow as pa
 import pycld2
 import regex
+from corpora import DATA
 
 from afrocorpus.identification import Identifier, load_identifier
 from afrocorpus.languages import find, main_code
@@ -150,8 +151,7 @@ def report_learning(identifier: Identifier, data: Path, tests: Tests) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    default = Path(__file__).parents[2] / "shared" / "data"
-    parser.add_argument("data", type=Path, nargs="?", default=default)
+    parser.add_argument("data", type=Path, nargs="?", default=DATA)
     data, identifier = parser.parse_args().data, load_identifier()
     tests = ntrex(data)
     report_ntrex(identifier, tests)

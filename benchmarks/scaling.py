@@ -14,6 +14,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from corpora import DATA
 from processes import AFROCORPUS, python
 
 PIECE_MEGABYTES = 50
@@ -76,7 +77,7 @@ def copies(path: Path, count: int) -> Path:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, default=Path(__file__).parents[2] / "shared" / "data")
+    parser.add_argument("--data", type=Path, default=DATA)
     parser.add_argument("--megabytes", type=int, nargs=2, default=[500, 5000])
     parser.add_argument("--unit", choices=WORDS, nargs="+", default=list(WORDS))
     parser.add_argument("--command", default="dedupe", help="such as split, or 'dedupe --exact'")

@@ -14,6 +14,7 @@ from statistics import mean
 
 import pyarrow as pa
 import sentencex
+from corpora import DATA
 
 from afrocorpus.languages import Profiles
 from afrocorpus.text.sentences import split_sentences
@@ -79,8 +80,7 @@ def compare(ntrex: Path, code: str) -> tuple[float, float, float, float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    default = Path(__file__).resolve().parents[2] / "shared" / "data"
-    parser.add_argument("data", nargs="?", type=Path, default=default)
+    parser.add_argument("data", nargs="?", type=Path, default=DATA)
     ntrex = parser.parse_args().data / "parallel" / "ntrex"
     rows = {code: compare(ntrex, code) for code in LANGUAGES}
     rows["mean"] = tuple(map(mean, zip(*rows.values(), strict=True)))

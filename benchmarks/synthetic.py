@@ -10,7 +10,6 @@ import pyarrow.compute as pc
 
 from afrocorpus.formats import jsonl, text
 
-DATA = Path(__file__).parents[2] / "shared" / "data"
 SOURCES = {"swa": "bible/ebible/swh-swhonen.txt.gz", "amh": "mono/tico19/amh_Ethi.txt.gz"}
 _RUN = 3  # words that stay in their real order
 

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import pyarrow as pa
+from corpora import DATA
 from transformers import AutoTokenizer
 
 import afrocorpus
@@ -40,7 +41,7 @@ def training_text(data: Path) -> Iterator[pa.Table]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, default=Path(__file__).parents[2] / "shared" / "data")
+    parser.add_argument("--data", type=Path, default=DATA)
     parser.add_argument("--algorithm", default="bpe")
     options = parser.parse_args()
     corpus, ntrex = list(training_text(options.data)), options.data / "parallel" / "ntrex"

@@ -17,8 +17,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
+from corpora import DATA
 from processes import python
-from synthetic import DATA, texts
+from synthetic import texts
 
 # Each source's share of the rows that are written, and its repeats.
 SOURCES = {"wiki": (0.6, 1), "news": (0.09, 3), "sheng": (0.29, 10), "chats": (0.02, 20)}

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow.compute as pc
+from corpora import DATA
 
 from afrocorpus.formats.bibles import verse_per_line
 from afrocorpus.formats.files import InputFile, ReadOptions
@@ -75,4 +76,4 @@ def main(data: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).parents[2] / "shared/data")
+    main(Path(sys.argv[1]) if len(sys.argv) > 1 else DATA)
