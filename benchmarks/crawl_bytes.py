@@ -12,7 +12,6 @@ from urllib.parse import parse_qsl, urlsplit
 
 from corpora import DATA
 from crawl_site import (
-    DATA,
     PLAIN_SHELL,
     Server,
     newspaper_shell,

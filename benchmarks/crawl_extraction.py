@@ -17,7 +17,6 @@ from statistics import mean
 
 import trafilatura
 from corpora import DATA
-from crawl_site import DATA
 
 from afrocorpus.formats.html import extract_article
 
