@@ -25,6 +25,9 @@ from afrocorpus.formats.files import MOST_RECORD_BYTES, ReadOptions
 from afrocorpus.formats.text import is_blank
 from afrocorpus.text.normalization import to_nfc
 
+# How R, pandas and people leave a language out. As codes, NA and NaN are Nauru and Min Nan.
+_NO_LANGUAGE = ("", "NA", "N/A", "NaN", "None", "null", "unknown", "Unknown")
+
 
 @dataclass(frozen=True)
 class Piece:
@@ -120,7 +123,7 @@ def _mapped(column: pa.Array, meaning: Callable[[str], str | None]) -> pa.Array:
 
 def _language(name: str) -> str | None:
     """`und` states no language, so --lang applies to it."""
-    code = languages.resolve(name.strip()) if name.strip() else None
+    code = None if name.strip() in _NO_LANGUAGE else languages.resolve(name.strip())
     return None if code == languages.UNDETERMINED else code
 
 

@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from afrocorpus.formats.columns import is_header
 from afrocorpus.formats.files import MOST_RECORD_BYTES, InputFile, ReadOptions
 from afrocorpus.formats.text import split_lines
 
@@ -17,6 +18,7 @@ _WORD_CLASS = (
     "(?i:ADJ|ADP|ADV|AUX|C?CONJ|DET|INTJ|NOUN|NUM|PART|PRON|PROPN|PRT|PUNCT?|SCONJ|SYM|VERB|X)"
     "|CC|CD|DT|IN|JJ[RS]?|MD|NNP?S?|PRP[$]?|RB[RS]?|TO|VB[DGNPZ]?|W(?:DT|P|RB)|[.,:]"
 )
+_CONTENT_WORDS = ("NOUN", "VERB", "ADJ", "ADV")
 _TAG = re.compile(f"{_SPAN}|{_WORD_CLASS}")
 _UNIVERSAL_LINE = re.compile(r"(?m)^1(?:\t[^\t\n]+){5}\t(?:\d+|_)(?:\t[^\t\n]+){3}\s*$")
 _UNIVERSAL = ("number", "tokens", "lemmas", "tags", "xpos", "feats", "heads", "deprels", "deps")
@@ -43,6 +45,8 @@ class _Layout:
 def recognises(file: InputFile) -> bool:
     if _UNIVERSAL_LINE.search(_head(file)):
         return True
+    if _has_table_header(file):
+        return False
     rows = _sample(file)
     tags = [row[-1] for row in rows if len(row) > 1 and _TAG.fullmatch(row[-1])]
     if (
@@ -57,10 +61,22 @@ def recognises(file: InputFile) -> bool:
     # Nguni words such as i-akhawunti and e-Afrika have the shape of a tag.
     if all("-" in tag and not tag.startswith("B-") for tag in tags):
         return False
+    # Sentences have more than content words, which is all that a dictionary may list.
+    if all(tag.upper() in _CONTENT_WORDS for tag in tags) and (
+        len(rows) > _LONGEST_LONE_SENTENCE or not tags[0].isupper()
+    ):
+        return False
     # A word list with parts of speech looks the same, but for the empty lines.
     has_sentences = re.search(r"\S[ \t]*\n[ \t]*\n", _head(file))
     is_short = len(rows) <= _LONGEST_LONE_SENTENCE
     return bool(has_sentences or (is_short and any("-" in tag for tag in tags)))
+
+
+def _has_table_header(file: InputFile) -> bool:
+    first = _head(file).lstrip().partition("\n")[0]
+    cells = first.split("\t")
+    is_conll = _HEADER.match(f"{first}\n".encode()) or _TAG.fullmatch(cells[-1].strip())
+    return len(cells) > 1 and not is_conll and is_header(cells, ReadOptions())
 
 
 def _head(file: InputFile) -> str:

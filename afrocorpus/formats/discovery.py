@@ -146,7 +146,7 @@ def _members(archive: InputFile, prefix: str = "") -> Iterator[InputFile]:
             continue
         name = f"{archive.name}/{member.filename}"
         opener = partial(_opened_member, shared, member, name)
-        relative, size = prefix + member.filename, member.file_size
+        relative, size = prefix + member.filename.lstrip("/"), member.file_size
         yield InputFile(name, relative, size, opener, archive.encoding, stamp=member.CRC)
 
 

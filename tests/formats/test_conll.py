@@ -117,3 +117,13 @@ def test_lines_that_all_end_in_one_particle_or_stop_are_text(cli, end):
     lines = [f"E kaaro {end}", f"E kaasan {end}", "", f"O dabo {end}"]
     cli.write("in.txt", "\n".join(lines))
     assert [row["text"] for row in cli.convert("in.txt")] == list(filter(None, lines))
+
+
+def test_a_table_with_parts_of_speech_and_an_empty_row_stays_a_table(cli):
+    cli.write("in.tsv", "en\tzu\tpos\nwater\tamanzi\tNOUN\nand\tfuthi\tCONJ\n\neat\tdla\tVERB\n")
+    assert [row["tgt"] for row in cli.convert("in.tsv")] == ["amanzi", "futhi", "dla"]
+
+
+def test_a_dictionary_in_sections_is_not_joined_into_sentences(cli):
+    cli.write("in.txt", "aga\tnoun\naba\tnoun\n\nbi\tverb\nbo\tverb\n")
+    assert len(cli.convert("in.txt")) == 4

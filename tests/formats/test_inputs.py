@@ -111,3 +111,8 @@ def test_corpus_files_with_unknown_endings_are_read_beside_known_formats(cli):
 def test_a_glob_works_in_a_folder_with_brackets_in_its_name(cli):
     cli.write("stories [new]/a.txt", "moja\n")
     assert [row["text"] for row in cli.convert("stories [new]/*.txt")] == ["moja"]
+
+
+def test_a_zip_member_has_no_absolute_path(cli, zipped):
+    cli.write("in.zip", zipped({"/stories/a.txt": "moja\n"}))
+    assert [row["file"] for row in cli.convert("in.zip", "--unit", "file")] == ["stories/a.txt"]

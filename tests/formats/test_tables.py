@@ -260,3 +260,13 @@ def test_json_that_pandas_saved_by_columns_gives_its_rows(cli):
 def test_a_list_of_texts_does_not_become_one_text_in_brackets(cli):
     cli.write("in.json", '{"text": ["a", "b"]}')
     assert "holds lists" in cli.refused("convert", "in.json", "-o", "out")
+
+
+def test_dates_are_no_verse_references(cli):
+    cli.write("in.csv", "date,text\nMar 3.2020,Habari\nMar 4.2020,Nyingine\n")
+    assert [row["date"] for row in cli.convert("in.csv")] == ["Mar 3.2020", "Mar 4.2020"]
+
+
+def test_words_for_a_missing_value_state_no_language(cli):
+    cli.write("in.csv", "text,lang\na,NA\nb,unknown\nc,sw\n")
+    assert [row["lang"] for row in cli.convert("in.csv", "--lang", "hau")] == ["hau", "hau", "swa"]

@@ -15,7 +15,7 @@ from afrocorpus.formats.files import HEAD_BYTES, InputFile, ReadOptions
 from afrocorpus.scripture.books import find_book
 
 _ROWS_TO_JUDGE = 20
-_REFERENCE = re.compile(r"\s*(.{2,30}?)[\s._]{1,3}\d{1,3}[:.]\d{1,3}[\d a-z:,–-]{0,12}\s*")
+_REFERENCE = re.compile(r"\s*(.{2,30}?)[\s._]{1,3}\d{1,3}[:.]\d{1,3}(?!\d)[\d a-z:,–-]{0,12}\s*")
 
 
 def recognises(file: InputFile) -> bool:
