@@ -43,6 +43,7 @@ _BODY = re.compile(
     r"(?:article|entry|post|story|news|blog)[-_]*(?:body|content|text)(?![a-z])|"
     r"(?:body|content)[-_]+(?:text|body|copy)|field-+name-body|mw-parser-output"
 )
+_LEAD = re.compile(r"(?<![a-z])(?:chapo|chapeau|intro|introtext|lead|lede|standfirst)(?![a-z])")
 _HIDDEN_CLASSES = frozenset(
     ["hidden", "sr-only", "screen-reader-text", "visually-hidden", "visuallyhidden", "noprint"]
 )
@@ -70,6 +71,13 @@ class Box:
     def is_picture(self) -> bool:
         return self.tag == "figure" or _names_picture(self.classes)
 
+    @property
+    def is_lead(self) -> bool:
+        return any(map(_LEAD.search, _words(self.classes)))
+
+    def holds(self, number: int | None) -> bool:
+        return number is not None and self.start <= number < self.end
+
 
 class Block:
     """A line of text. Sizes are in UTF-8 bytes, which weighs a syllable above a letter."""
@@ -88,7 +96,10 @@ class Block:
 
 def _words(names: str) -> list[str]:
     words = _HASH.sub("", _CAMEL.sub("-", names).lower()).split()
-    return [word for word in words if not _NOT_A_NAME.match(word)]
+    # Tailwind's `print:text-black` is a style, and its `hidden md:block` is shown.
+    if any(word.endswith((":block", ":flex", ":grid")) for word in words):
+        words = [word for word in words if word != "hidden"]
+    return [word for word in words if not _NOT_A_NAME.match(word) and ":" not in word]
 
 
 @lru_cache(maxsize=20_000)

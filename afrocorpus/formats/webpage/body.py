@@ -15,6 +15,7 @@ from afrocorpus.formats.webpage.blocks import HEADINGS, LABEL_SIZE, Block, Box
 
 _PROSE_SIZE = 80
 _MOST_WIDENINGS = 12
+_CARD_LINES = 4
 # "Read also: ..." in any language.
 _LABELLED = re.compile(r".{2,30}?[:|»>፦]")
 _TOP = ("h1", "h2")
@@ -35,11 +36,14 @@ def choose_body(blocks: list[Block], boxes: list[Box], title: str | None, claime
     headings = [i for i, b in enumerate(blocks) if b.text == title and b.box.tag in HEADINGS]
     headline = min(headings, key=lambda i: blocks[i].box.tag, default=None)
     _mark_furniture(blocks, boxes, headline)
-    box = _widen(_anchor(blocks, headline), blocks)
+    if headline is not None:
+        _mark_other_articles(blocks, boxes, headline)
+    box = _widen(_anchor(blocks, headline), blocks, headline)
     inside = _without_headline(own_blocks(box, blocks), title)
     kept = _trim(_without_labels(_without_link_lists(inside)))
     is_digest = not claimed and _is_digest(blocks, kept, title)
-    return Body(kept, is_digest or _is_only_links(box, blocks, kept))
+    lead = [] if headline is None else _lead(blocks[headline + 1 : box.end], kept)
+    return Body(lead + kept, is_digest or _is_only_links(box, blocks, kept))
 
 
 def whole_body(blocks: list[Block], boxes: list[Box]) -> list[Block]:
@@ -59,13 +63,72 @@ def _mark_furniture(blocks: list[Block], boxes: list[Box], headline: int | None)
     for box in boxes:
         held = prose[box.end] - prose[box.start]
         if box.furniture and held > prose[-1] / 4:
-            has_headline = headline is not None and box.start <= headline < box.end
             has_body = body is not None and box.start <= body.start and body.end <= box.end
-            box.furniture = not has_headline and not (has_body and "comment" not in box.classes)
+            # The rest of an article is often in a box named `subscriber-only` or `read-more`.
+            in_body = body is not None and body.holds(box.start)
+            opens = headline is not None and headline < box.start
+            opens = opens and prose[box.start] - prose[headline or 0] < 2 * _PROSE_SIZE
+            is_text = has_body or ((in_body or opens) and _is_running_text(box, blocks))
+            box.furniture = not box.holds(headline) and not (is_text and not _is_comments(box))
         elif box.end - box.start <= 3 and held < min(400, prose[-1] / 4) and box.is_picture:
             quotes = any(_is_quoted(block) for block in blocks[box.start : box.end])
             box.furniture = box.furniture or not quotes
+    _count_furniture(boxes)
+
+
+def _count_furniture(boxes: list[Box]) -> None:
+    for box in boxes:
         box.furniture_depth = box.furniture + (box.parent.furniture_depth if box.parent else 0)
+
+
+def _is_comments(box: Box) -> bool:
+    return "comment" in box.classes
+
+
+def _is_running_text(box: Box, blocks: list[Block]) -> bool:
+    """Whether the box is mostly one run of paragraphs, which a list of other things is not."""
+    if box.tag not in ("div", "section", "article"):
+        return False
+    inside = blocks[box.start : box.end]
+    holder = _holder(max(inside, key=lambda block: block.prose))
+    run = [block for block in inside if block.box.tag == "p" and block.box.parent is holder]
+    return len(run) > 1 and _prose(run) > 0.8 * sum(block.size for block in inside)
+
+
+def _mark_other_articles(blocks: list[Block], boxes: list[Box], headline: int) -> None:
+    """Once an article has begun under the headline, teasers and whole next ones are furniture."""
+    excerpts = _excerpts(blocks, blocks[headline].text)
+    cards = [_holder(block) for block in excerpts]
+    others = [card for card in cards if _is_teaser(card, blocks)]
+    for box in boxes:
+        if box.tag == "article" and any(b.box.tag == "h1" for b in blocks[box.start : box.end][:4]):
+            others.append(box)
+    others = [box for box in others if box.start > headline]
+    opening = blocks[headline + 1 : min((box.start for box in others), default=0)]
+    if sum(b.is_sentence and b.prose > 0 and not b.box.furniture_depth for b in opening) > 1:
+        for box in others:
+            box.furniture = True
+        _count_furniture(boxes)
+
+
+def _is_teaser(card: Box, blocks: list[Block]) -> bool:
+    if card.end - card.start > _CARD_LINES:
+        return False
+    lines = blocks[card.start : card.end]
+    return any(b.is_link for b in lines) and sum(b.prose >= LABEL_SIZE for b in lines) == 1
+
+
+def _lead(after_headline: list[Block], kept: list[Block]) -> list[Block]:
+    """The opening paragraph, where a site sets it apart from the rest and does not repeat it."""
+    if not kept or kept[0] not in after_headline:
+        return []
+    text = " ".join(block.text for block in kept)
+    return [
+        block
+        for block in after_headline[: after_headline.index(kept[0])]
+        if block.is_sentence and block.prose >= _PROSE_SIZE and block.text[:40] not in text
+        if any(box and box.is_lead and not box.furniture for box in (block.box, block.box.parent))
+    ]
 
 
 def _is_quoted(block: Block) -> bool:
@@ -141,11 +204,13 @@ def _within_named_body(box: Box) -> bool:
     return outer is not None and outer.named_body
 
 
-def _widen(anchor: Box, blocks: list[Block]) -> Box:
+def _widen(anchor: Box, blocks: list[Block], headline: int | None) -> Box:
     best, box = anchor, anchor
     held = _prose(own_blocks(anchor, blocks))
     for _ in range(_MOST_WIDENINGS):
-        if box.parent is None or box.furniture or box.tag in ("article", "main"):
+        # Each entry of a live report is an <article>, and the headline is above them all.
+        is_whole = box.tag == "article" and (headline is None or box.start <= headline)
+        if box.parent is None or box.furniture or box.tag == "main" or is_whole:
             break
         box = box.parent
         gain = clutter = kin = 0.0
@@ -247,4 +312,4 @@ def _excerpts(blocks: list[Block], title: str | None) -> set[Block]:
 
 def _heads_a_card(link: Block) -> bool:
     card = link.box if link.box.end - link.box.start > 1 else _holder(link)
-    return card.end - card.start <= 4 and not card.furniture_depth and card.tag != "body"
+    return card.end - card.start <= _CARD_LINES and not card.furniture_depth and card.tag != "body"
