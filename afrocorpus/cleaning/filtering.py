@@ -75,7 +75,7 @@ def filtered(batch: Batch, settings: Settings, profiles: Profiles, reporting: bo
 def _by_languages(records: pa.Table, whole: Sides) -> Iterator[tuple[Rows, Sides]]:
     """The records of each language, or of each pair of languages."""
     languages = [
-        with_scripts(side.texts, flat(records[language_column(name)]))
+        with_scripts(side.texts, flat(records[language_column(name)]), side.profiles)
         for name, side in whole.items()
     ]
     joined = reduce(lambda a, b: pc.binary_join_element_wise(a, b, " "), languages)

@@ -13,7 +13,8 @@ from afrocorpus.cleaning.rewriting import flags, matching, scored_where
 from afrocorpus.cleaning.rules import PAIRS, Flags, Limits, Scores, rule
 from afrocorpus.cleaning.sample import Sample
 from afrocorpus.corpus.records import constant, groups
-from afrocorpus.languages import Profile, main_code, same_language
+from afrocorpus.languages import Profile, Profiles, main_code, same_language
+from afrocorpus.languages.store import generic_profile
 from afrocorpus.text.measures import stop_word_share
 
 _NAME = r"[ -][\"“‘(]?\p{Lu}[^\s]*"
@@ -22,16 +23,23 @@ _FEWEST_WORDS = 4
 _STOP_WORD_MARGIN, _FEWEST_STOP_WORDS = 0.7, 3.5
 
 
-def with_scripts(texts: pa.Array, languages: pa.Array) -> pa.Array:
+def with_scripts(texts: pa.Array, languages: pa.Array, profiles: Profiles) -> pa.Array:
     """`ful_Adlm` for Fula in Adlam, so that limits learnt in one script do not judge another."""
     for code, _ in groups(languages):
-        for script in FACTS["other_scripts"].get(main_code(code), ()) if "_" not in code else ():
+        for script in _other_scripts(code, profiles) if "_" not in code else ():
             letter = rf"\p{{{FACTS['script_names'][script]}}}"
             chosen = flags(pc.equal(languages, code)) & matching(texts, letter)
             chosen = scored_where(texts, chosen, partial(_share_of_words, letter=letter)) > 0.5
             if chosen.any():
                 languages = pc.if_else(chosen, constant(f"{code}_{script}", len(texts)), languages)
     return languages
+
+
+def _other_scripts(code: str, profiles: Profiles) -> list[str]:
+    """A profile that was learnt from one script says nothing against the language's others."""
+    known = set(generic_profile(code).scripts).intersection(FACTS["script_names"])
+    unlearnt = sorted(known.difference(profiles.get(code).scripts))
+    return [*FACTS["other_scripts"].get(main_code(code), ()), *unlearnt]
 
 
 def _share_of_words(texts: pa.Array, letter: str) -> Scores:

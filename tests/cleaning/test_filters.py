@@ -151,3 +151,11 @@ def test_omotic_bibles_survive_whole(cli, data, bible):
         "clean", data / f"bible/ebible/{bible}.txt.gz", "--lang", bible[:3], "-o", "out"
     )
     assert (summary["rejected"], summary["changed"], summary["notes"]) == ({}, {}, [])
+
+
+def test_learning_one_script_does_not_make_the_other_foreign(cli, reasons):
+    ethiopic = "የሱሲ ኡንቱንታ ሀዋዳን ያጌዳ ታኒ ቱሙዋነ ደኡዋ"
+    cli.write("dawro.jsonl", [{"text": ethiopic}] * 30)
+    cli.ok("learn", "dawro.jsonl", "--lang", "dwr", "-o", "profiles")
+    texts = [ethiopic, "Yesuusi unttuntta hawaadan yaageedda", "Это совсем другое письмо"]
+    assert reasons(texts, "--lang", "dwr", "--profiles", "profiles") == [None, None, "script"]
