@@ -1,5 +1,5 @@
 # Each target makes its own environment in .venv, from the versions in constraints.txt.
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 
 .PHONY: demo test lint

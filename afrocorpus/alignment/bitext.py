@@ -122,6 +122,8 @@ def offsets_of(owners: NDArray[np.integer], count: int) -> Offsets:
     return np.append(0, np.bincount(owners, minlength=count).cumsum())
 
 
-def sums(owners: NDArray[np.integer], weights: NDArray[np.number], count: int) -> Floats:
+def sums(
+    owners: NDArray[np.integer], weights: NDArray[np.integer | np.floating], count: int
+) -> Floats:
     """The total weight of each of `count` owners."""
     return np.bincount(owners, weights, count).astype(np.float64, copy=False)

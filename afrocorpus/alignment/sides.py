@@ -19,7 +19,9 @@ def is_scripture(records: pa.Table) -> bool:
     """Whether the records are verses. Other tables have a `ref` too, and mean something else."""
     if "ref" not in records.column_names or not pa.types.is_string(records["ref"].type):
         return False
-    return "printed_ref" in records.column_names or parse_refs(records["ref"]).valid.mean() > 0.5
+    if "printed_ref" in records.column_names:
+        return True
+    return bool(parse_refs(records["ref"]).valid.mean() > 0.5)
 
 
 def of_pairs(pairs: pa.Table, src: str | None, tgt: str | None) -> tuple[list[pa.Table], pa.Table]:

@@ -4,6 +4,7 @@ The counts travel among a batch's changes, so that they add up on any engine.
 """
 
 from collections import Counter, defaultdict
+from typing import SupportsInt
 
 import pyarrow as pa
 
@@ -32,7 +33,7 @@ def with_findings(batch: Batch, sides: dict[str, Sample], kept: Flags, is_chat: 
     return batch
 
 
-def _spelling(side: Sample, kept: Flags) -> dict[str, int]:
+def _spelling(side: Sample, kept: Flags) -> dict[str, SupportsInt]:
     marks, hooks = (count(side.prose, what)[kept] for what in ("marks", "hooks"))
     return {
         _TEXTS: kept.sum(),
@@ -44,7 +45,7 @@ def _spelling(side: Sample, kept: Flags) -> dict[str, int]:
     }
 
 
-def _languages(side: Sample, counted: Flags) -> dict[str, int]:
+def _languages(side: Sample, counted: Flags) -> dict[str, SupportsInt]:
     # The identifier is not run for the sake of this count alone.
     others = vars(side).get("other_languages")
     if others is None or not counted.any():
@@ -52,7 +53,7 @@ def _languages(side: Sample, counted: Flags) -> dict[str, int]:
     best, confident = (
         _tally(codes.filter(counted)) for codes in (others.verdicts.codes, others.codes)
     )
-    counts = {_TEXTS: counted.sum()}
+    counts: dict[str, SupportsInt] = {_TEXTS: counted.sum()}
     for code in best.keys() - {UNDETERMINED}:
         if not same_language(code, side.language):
             # No sister is rejected, but a whole file of one is worth a word.

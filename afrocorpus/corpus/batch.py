@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, SupportsInt
 
 import numpy as np
 import pyarrow as pa
@@ -27,7 +27,7 @@ class Batch:
     def with_records(self, records: pa.Table) -> "Batch":
         return replace(self, records=records)
 
-    def with_change(self, what: str, count: int) -> "Batch":
+    def with_change(self, what: str, count: SupportsInt) -> "Batch":
         """Count, for the summary, records that were altered and kept."""
         return replace(self, changes=(*self.changes, (what, int(count)))) if count else self
 

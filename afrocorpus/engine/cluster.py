@@ -16,7 +16,7 @@ import numpy as np
 import pyarrow as pa
 
 from afrocorpus import progress
-from afrocorpus.engine.threads import Item, Result, Work
+from afrocorpus.engine.threads import Work
 from afrocorpus.errors import AfrocorpusError, InputError
 
 LOOPBACK = "127.0.0.1"
@@ -36,7 +36,9 @@ class Cluster:
         self.address, self.workers = address, workers
         self._connection: ExitStack | None = None
 
-    def over(self, work: Work[Item, Result], items: Sequence[Item]) -> Iterator[Result]:
+    def over[Item, Result](
+        self, work: Work[Item, Result], items: Sequence[Item]
+    ) -> Iterator[Result]:
         if not items:
             return
         self._connect()
@@ -135,7 +137,7 @@ def _threads_each(tasks: int) -> int:
     return max(1, min(sum(cores) // tasks, min(filter(None, cores), default=1)))
 
 
-def _packed_work(work: Work[Item, Result]) -> tuple[bytes, list[np.ndarray]]:
+def _packed_work[Item, Result](work: Work[Item, Result]) -> tuple[bytes, list[np.ndarray]]:
     """Large arrays, as in a resolution, are kept apart for the tasks of a node to share.
 
     Small ones are copied: shared arrays are read-only, and kernels would be compiled anew for that.

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import Generic, Protocol, TypeVar
+from typing import Protocol
 
 import pyarrow as pa
 
@@ -18,17 +18,12 @@ HELD_BYTES = 768 << 20
 MOST_RECORDS = 2_000_000_000  # The tables of keys number their rows in 32 bits.
 _CHANGED = "An input changed while it was being read. Run the command again."
 
-Keys = TypeVar("Keys")
-
 
 class Resolution(Protocol):
     def applied(self, batch: Batch, first_row: int) -> Batch: ...
 
 
-Resolved = TypeVar("Resolved", bound=Resolution, covariant=True)
-
-
-class Resolve(Mapped, Generic[Resolved]):
+class Resolve[Keys, Resolved: Resolution](Mapped):
     """Runs the first pass now. Iterating gives the batches with the resolution applied.
 
     Batches from `Job.map` stay on its engine; any others run on `workers` threads.
@@ -66,7 +61,7 @@ class Resolve(Mapped, Generic[Resolved]):
             yield keys
 
 
-def _keyed(
+def _keyed[Keys](
     keys: Callable[[pa.Table], Keys], holding: bool, batch: Batch
 ) -> tuple[Keys, int, Batch | None]:
     return keys(batch.records), len(batch.records), batch if holding else None

@@ -7,11 +7,11 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from itertools import count
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-Work = Callable[[list[Item], int], Iterator[Result]]  # of some items, on so many threads
+type Work[Item, Result] = Callable[
+    [list[Item], int], Iterator[Result]
+]  # of some items, on so many threads
 
 
 def usable_cores() -> int:
@@ -20,7 +20,7 @@ def usable_cores() -> int:
     return os.cpu_count() or 1
 
 
-def map_ordered(
+def map_ordered[Item, Result](
     function: Callable[[Item], Result], items: Iterable[Item], workers: int
 ) -> Iterator[Result]:
     if workers == 1:
@@ -28,7 +28,7 @@ def map_ordered(
     return _pooled(function, items, workers, ahead=workers + 1)
 
 
-def prefetched(items: Iterable[Item], workers: int) -> Iterator[Item]:
+def prefetched[Item](items: Iterable[Item], workers: int) -> Iterator[Item]:
     """The same items, produced on another thread while the caller works on earlier ones."""
     iterator = iter(items)
     if workers == 1:
@@ -44,7 +44,9 @@ def prefetched(items: Iterable[Item], workers: int) -> Iterator[Item]:
 class Engine(Protocol):
     workers: int
 
-    def over(self, work: Work[Item, Result], items: Sequence[Item]) -> Iterator[Result]:
+    def over[Item, Result](
+        self, work: Work[Item, Result], items: Sequence[Item]
+    ) -> Iterator[Result]:
         """Share the items among calls of `work`, and give all results in the items' order."""
 
     def close(self) -> None: ...
@@ -54,20 +56,22 @@ class Engine(Protocol):
 class Threads:
     workers: int
 
-    def over(self, work: Work[Item, Result], items: Sequence[Item]) -> Iterator[Result]:
+    def over[Item, Result](
+        self, work: Work[Item, Result], items: Sequence[Item]
+    ) -> Iterator[Result]:
         return work(list(items), self.workers)
 
     def close(self) -> None:
         """Its threads end with their work."""
 
 
-def map_on(
+def map_on[Item, Result](
     engine: Engine, function: Callable[[Item], Result], items: Sequence[Item]
 ) -> Iterator[Result]:
     return engine.over(partial(map_ordered, function), items)
 
 
-def _pooled(
+def _pooled[Item, Result](
     function: Callable[[Item], Result], items: Iterable[Item], workers: int, ahead: int
 ) -> Iterator[Result]:
     pool = ThreadPoolExecutor(workers)

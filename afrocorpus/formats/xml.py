@@ -4,13 +4,13 @@ import codecs
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import replace
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 from lxml import etree
 
 from afrocorpus.formats.files import InputFile
 
-Element: TypeAlias = etree._Element
+type Element = etree._Element
 
 XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 MOST_ELEMENT_BYTES = 16 << 20  # a tree takes up to 30 times the size of its markup

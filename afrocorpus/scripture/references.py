@@ -1,7 +1,7 @@
 """References such as `JHN 3:16`, `ACT 1:21-22` and `JOL 2:27-3:1`, as numbers and back."""
 
 from functools import cache
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from afrocorpus.scripture.books import books, find_book
 
-Keys: TypeAlias = NDArray[np.int64]
+type Keys = NDArray[np.int64]
 """Verses as `book * BOOK + chapter * CHAPTER + verse`, which sorts in reading order."""
 
 CHAPTER = 1_000

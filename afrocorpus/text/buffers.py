@@ -1,14 +1,12 @@
 """Arrow strings as NumPy arrays, without copying the text, and back."""
 
-from typing import TypeAlias
-
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-Texts: TypeAlias = pa.Array | pa.ChunkedArray
-Offsets: TypeAlias = NDArray[np.int64]
-Bytes: TypeAlias = NDArray[np.uint8]
+type Texts = pa.Array | pa.ChunkedArray
+type Offsets = NDArray[np.int64]
+type Bytes = NDArray[np.uint8]
 
 
 def text_buffers(texts: Texts) -> tuple[Offsets, Bytes]:

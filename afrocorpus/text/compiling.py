@@ -6,33 +6,31 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 from numba.extending import is_jitted
-
-Function = TypeVar("Function", bound=Callable[..., object])
 
 # The releases whose insides `_loaded_quickly` has been checked against.
 _QUICK_LOADING = ("0.68.",)
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., object]](function: Function) -> Function:
     """Compile on first use, cache on disk, and release the GIL so that threads scale."""
     return _cached(function)
 
 
-def float_kernel(function: Function) -> Function:
+def float_kernel[Function: Callable[..., object]](function: Function) -> Function:
     """A kernel whose float sums may be reordered, so that they vectorise."""
     return _cached(function, fastmath={"reassoc", "contract", "arcp", "nsz"})
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable[..., object]](function: Function) -> Function:
     """A small function that kernels call for each character."""
     return cast(Function, numba.njit(inline="always", error_model="numpy")(function))
 
 
-def _cached(function: Function, **options: Any) -> Function:
+def _cached[Function: Callable[..., object]](function: Function, **options: Any) -> Function:
     compiled = numba.njit(nogil=True, cache=True, error_model="numpy", **options)(function)
     # numba checks only a kernel's own file, so after an upgrade it would go on running the old
     # code of a kernel imported from another. It has no public way to widen that check.

@@ -80,7 +80,11 @@ def derive_profile(
 
 def _sample(texts: Texts | Sequence[str]) -> pa.Array:
     """Evenly spaced texts, in NFC, of about `_MAX_BYTES` at most."""
-    column = texts if isinstance(texts, Texts) else pa.array(texts, pa.large_string())
+    column = (
+        texts
+        if isinstance(texts, pa.Array | pa.ChunkedArray)
+        else pa.array(texts, pa.large_string())
+    )
     column = column.drop_null()
     step = 1 + (pc.sum(pc.binary_length(column)).as_py() or 0) // _MAX_BYTES
     column = pc.utf8_slice_codeunits(column[::step], 0, _MAX_BYTES).cast(pa.string())

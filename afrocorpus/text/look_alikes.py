@@ -11,7 +11,6 @@ import regex
 from afrocorpus.languages import Profile
 from afrocorpus.languages.profile import Replacements
 from afrocorpus.text.measures import script_class
-from afrocorpus.text.normalization import AnyTexts
 
 # A look-alike with no letter of the language beside it is left alone this near to foreign text.
 _NEAR = 24
@@ -25,7 +24,9 @@ def known_look_alikes() -> Replacements:
     return tuple((chr(int(point, 16)), chr(int(meant, 16))) for point, meant, _ in pairs)
 
 
-def repair_look_alikes(texts: AnyTexts, profile: Profile) -> AnyTexts:
+def repair_look_alikes[AnyTexts: (pa.Array, pa.ChunkedArray)](
+    texts: AnyTexts, profile: Profile
+) -> AnyTexts:
     """Apply the profile's repairs, in NFC. Words that really are Greek or Cyrillic stay so."""
     if isinstance(texts, pa.ChunkedArray):
         chunks = [repair_look_alikes(chunk, profile) for chunk in texts.chunks]

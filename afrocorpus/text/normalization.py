@@ -4,7 +4,6 @@ This module is on the path of each command, so it uses NumPy and does without nu
 """
 
 import unicodedata
-from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -13,15 +12,16 @@ from numpy.typing import NDArray
 
 from afrocorpus.text.buffers import Bytes, text_buffers
 
-AnyTexts = TypeVar("AnyTexts", pa.Array, pa.ChunkedArray)
 Integers = NDArray[np.int64]
 
 _BLOCK = 1 << 19  # Bytes screened at a time, so that the masks stay in the processor's cache.
+# Hangul jamo and Kirat Rai vowels compose with what precedes them, though they are no marks.
+_JOINING_LETTERS = {*range(0x1161, 0x11C3), 0x16D67, 0x16D68}
 _UNSEEN, _STABLE, _UNSTABLE = range(3)
 _stability = np.zeros(0x110000, np.uint8)  # Filled in as characters are met.
 
 
-def to_nfc(texts: AnyTexts) -> AnyTexts:
+def to_nfc[AnyTexts: (pa.Array, pa.ChunkedArray)](texts: AnyTexts) -> AnyTexts:
     """The texts in NFC, with their type and nulls. Texts already in NFC are not copied."""
     if isinstance(texts, pa.ChunkedArray):
         return pa.chunked_array([to_nfc(chunk) for chunk in texts.chunks], texts.type)
@@ -89,7 +89,7 @@ def _decode(data: Bytes, positions: Integers) -> Integers:
 def _are_unstable(points: Integers) -> NDArray[np.bool_]:
     for point in np.unique(points[_stability[points] == _UNSEEN]).tolist():
         character = chr(point)
-        joins_previous = unicodedata.category(character)[0] == "M" or 0x1161 <= point <= 0x11C2
+        joins_previous = unicodedata.category(character)[0] == "M" or point in _JOINING_LETTERS
         stable = not joins_previous and unicodedata.is_normalized("NFC", character)
         _stability[point] = _STABLE if stable else _UNSTABLE
     return _stability[points] == _UNSTABLE
