@@ -1,0 +1,169 @@
+"""A sketch of the text that a model was trained on, to tell later whether a test overlaps it.
+
+It holds hashes of short sentences and of spaced runs of words. The spacing keeps it small, and
+keeps anyone who knows one run from guessing the text after it a word at a time. Of a large corpus
+it keeps the lowest hashes, which are a uniform sample.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+from numpy.typing import NDArray
+
+from afrocorpus.corpus.records import groups
+from afrocorpus.duplicates.overlap import LONGEST_RUN, SHORTEST_INSIDE, compared_columns
+from afrocorpus.duplicates.tables import Rows
+from afrocorpus.duplicates.words import WordHashes, Words, leak_keys, run_hash
+from afrocorpus.errors import InputError
+from afrocorpus.formats.text import is_blank
+from afrocorpus.languages import UNDETERMINED, Profiles
+from afrocorpus.text.buffers import Offsets
+from afrocorpus.text.compiling import kernel
+from afrocorpus.text.hashing import Hashes
+from afrocorpus.text.sentences import split_sentences
+
+SEEN_FILE = "seen.parquet"
+FORMAT_VERSION = 1
+MOST_KEYS = 12_000_000  # at about 3 bytes each
+
+_STRIDE = 4
+_RUN = LONGEST_RUN - _STRIDE + 1  # so that any LONGEST_RUN words in a row hold a whole run
+_KEY_SPACE = 1 << 63
+_CHECK_BITS = 20  # a key that was not seen matches at most once in 2**20
+
+
+def write_seen(train: Iterable[pa.Table], folder: Path, most_keys: int = MOST_KEYS) -> None:
+    """Write `SEEN_FILE` in one pass. How the records are batched does not change it."""
+    held, limit = [np.empty(0, np.uint64)], _KEY_SPACE
+    for records in train:
+        held += [keys[keys < limit] for keys, _ in _keys(records, _STRIDE)]
+        if sum(map(len, held)) > most_keys * 3 // 2:
+            limit = _keep_lowest(held, most_keys, limit)
+    limit = _keep_lowest(held, most_keys, limit)
+    shift = max(0, (limit // max(1, len(held[0]))).bit_length() - 1 - _CHECK_BITS)
+    about = {"format": FORMAT_VERSION, "limit": limit, "shift": shift}
+    pq.write_table(
+        pa.table({"key": held[0] >> np.uint64(shift)}, metadata={k: str(about[k]) for k in about}),
+        folder / SEEN_FILE,
+        compression="none",
+        use_dictionary=False,
+        column_encoding="DELTA_BINARY_PACKED",
+        write_page_checksum=True,
+    )
+
+
+def _keep_lowest(held: list[Hashes], count: int, limit: int) -> int:
+    """Leave one sorted array of distinct keys, and give the value below which none was dropped."""
+    keys = np.concatenate(held)
+    held.clear()
+    keys.sort()
+    is_new = np.ones(len(keys), bool)
+    is_new[1:] = keys[1:] != keys[:-1]
+    keys = keys[is_new]
+    held.append(keys[:count])
+    return int(keys[count]) if len(keys) > count else limit
+
+
+@dataclass(frozen=True)
+class Seen:
+    """Each key below `limit` that the training text had, less its last `shift` bits."""
+
+    keys: Hashes
+    limit: int
+    shift: int
+
+    @classmethod
+    def load(cls, folder: Path) -> "Seen | None":
+        """None for a model that has no sketch, as one from the Hub."""
+        path = folder / SEEN_FILE
+        if not path.is_file():
+            return None
+        try:
+            with pq.ParquetFile(path, page_checksum_verification=True) as file:
+                about = file.schema_arrow.metadata or {}
+                if int(about[b"format"]) > FORMAT_VERSION:
+                    raise InputError(f"{path} was written by a newer afrocorpus. Upgrade to use it.")
+                keys = file.read()["key"].to_numpy()
+            return cls(keys, int(about[b"limit"]), int(about[b"shift"]))
+        except (OSError, ValueError, KeyError, pa.ArrowException) as error:
+            raise InputError(f"{path} is damaged. Copy it again, or delete it.") from error
+
+    @property
+    def share(self) -> float:
+        """How much of the training text the sketch covers."""
+        return self.limit / _KEY_SPACE
+
+    def overlap(self, records: pa.Table) -> NDArray[np.float64]:
+        """For each record, 0 if it is not found, and otherwise how many records it stands for.
+
+        That is 1 unless the sketch is a sample (Horvitz and Thompson 1952).
+        """
+        found, chances = np.zeros(len(records), bool), np.zeros(len(records))
+        for keys, rows in _keys(records, stride=1):
+            found[rows[self._holds(keys)]] = True
+        if self.share == 1:
+            return found.astype(np.float64)
+        for _, rows in _keys(records, _STRIDE):
+            chances += np.bincount(rows, minlength=len(records))
+        return found / (1 - (1 - self.share) ** np.maximum(chances, 1))
+
+    def _holds(self, keys: Hashes) -> NDArray[np.bool_]:
+        short = keys >> np.uint64(self.shift)
+        before, after = (self.keys.searchsorted(short, side) for side in ("left", "right"))
+        return (keys < self.limit) & (before < after)
+
+
+def _keys(records: pa.Table, stride: int) -> Iterator[tuple[Hashes, Rows]]:
+    """Keys of the records' texts, each with its row."""
+    # A test file often states no language, and must still be split as train was.
+    profile = Profiles().get(UNDETERMINED)
+    for rows, texts in _compared_texts(records):
+        sentences = split_sentences(texts, profile)
+        words = Words.of(leak_keys(sentences.flatten()))
+        keys, owners = _spaced_keys(sentences.offsets.to_numpy(), *words, stride)
+        yield keys & np.uint64(_KEY_SPACE - 1), rows[owners]
+
+
+def _compared_texts(records: pa.Table) -> Iterator[tuple[Rows, pa.ChunkedArray]]:
+    """One task at a time, since a translation's target is text and a label is not."""
+    if not len(records):
+        return
+    has_tasks = {"task", "targets"} <= set(records.column_names)
+    for _, rows in groups(records["task"]) if has_tasks else [(None, None)]:
+        part = records if rows is None else records.take(rows)
+        for column in compared_columns(part):
+            texts = part[column]
+            if column == "inputs":
+                texts = pc.if_else(is_blank(texts), part["instruction"].cast(pa.string()), texts)
+            yield np.arange(len(records)) if rows is None else rows, texts
+
+
+@kernel
+def _spaced_keys(
+    sentences: NDArray[np.int32], offsets: Offsets, words: WordHashes, stride: int
+) -> tuple[Hashes, Rows]:
+    """Of each text: its whole if it is short, its short sentences, and every `stride`th run."""
+    keys = np.empty(len(words) // stride + len(offsets) + 2 * len(sentences), np.uint64)
+    texts = np.empty(len(keys), np.int64)
+    count = 0
+    for text in range(len(sentences) - 1):
+        first, begin, end = count, offsets[sentences[text]], offsets[sentences[text + 1]]
+        if 0 < end - begin < LONGEST_RUN:
+            keys[count] = run_hash(words, begin, end - begin)
+            count += 1
+        else:
+            for start in range(begin, end - _RUN + 1, stride):
+                keys[count] = run_hash(words, start, _RUN)
+                count += 1
+        for sentence in range(sentences[text], sentences[text + 1]):
+            length = offsets[sentence + 1] - offsets[sentence]
+            if SHORTEST_INSIDE <= length < min(LONGEST_RUN, end - begin):
+                keys[count] = run_hash(words, offsets[sentence], length)
+                count += 1
+        texts[first:count] = text
+    return keys[:count], texts[:count]
