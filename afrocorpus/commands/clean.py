@@ -4,6 +4,7 @@ from typing import Annotated
 
 from afrocorpus.cleaning.editing import with_masked_rejections
 from afrocorpus.cleaning.findings import report
+from afrocorpus.cleaning.licensing import license_stages
 from afrocorpus.cleaning.settings import Settings
 from afrocorpus.cleaning.stages import stages
 from afrocorpus.commands.declaration import Help, Inputs, Job, Output, Summary, command
@@ -26,8 +27,9 @@ def clean(
 
     Example: afrocorpus clean news.csv --lang hau -o cleaned --skip digits --rule min_words=5
     """
-    chosen, profiles = Settings.of(skip, settings(rule, "--rule")), job.languages
-    batches = job.map(job.read(inputs), *stages(chosen, profiles))
+    licensing, values = license_stages(settings(rule, "--rule"))
+    chosen, profiles = Settings.of(skip, values), job.languages
+    batches = job.map(job.read(inputs), *licensing, *stages(chosen, profiles))
     masking = partial(with_masked_rejections, settings=chosen, profiles=profiles)
     try:
         with job.writing(output) as destination:
