@@ -24,7 +24,8 @@ COMMANDS = {
     "train": "Train a language model on documents or instructions.",
     "evaluate": "Measure a model's bits per character, by language.",
     "predict": "Continue a text, or follow an instruction.",
-    "report": "Count records, sentences and words by language, source and split.",
+    "report": "Describe a corpus or compare runs, in tables and in an offline page.",
+    "audit": "Draw a sample for speakers to judge, and read their verdicts back.",
     "run": "Run a recipe: several commands in a row, skipping those already done.",
 }
 

@@ -57,12 +57,8 @@ def sizes(batch: Batch, profiles: Profiles, tokenizer: "Tokenizer | None") -> Si
     }
 
 
-def tables(found: Iterable[Sizes], expected: Sequence[str]) -> dict[str, list[Row]]:
+def tables(cells: dict[Cell, Counter[str]], expected: Sequence[str]) -> dict[str, list[Row]]:
     """Each of the `expected` languages gets a row, even if there is nothing in it."""
-    cells: dict[Cell, Counter[str]] = defaultdict(Counter)
-    for part in found:
-        for cell, counts in part.items():
-            cells[cell].update(counts)
     splits = [split for split in SPLITS if any(cell.split == split for cell in cells)]
 
     def totals(chosen: Iterable[Counter[str]]) -> Row:
@@ -83,7 +79,7 @@ def tables(found: Iterable[Sizes], expected: Sequence[str]) -> dict[str, list[Ro
     languages = summed("languages")
     present = {main_code(code) for codes in languages for code in codes}
     languages |= {(code,): {"records": 0} for code in expected if main_code(code) not in present}
-    rows = [_named(codes) | counts for codes, counts in sorted(languages.items())]
+    rows = [named(codes) | counts for codes, counts in sorted(languages.items())]
     total = {"lang": "total"} | totals(map(Counter, languages.values()))
     result = {
         "Languages": [*rows, total],
@@ -96,6 +92,6 @@ def tables(found: Iterable[Sizes], expected: Sequence[str]) -> dict[str, list[Ro
     return result
 
 
-def _named(codes: tuple[str, ...]) -> Row:
+def named(codes: Sequence[str]) -> Row:
     names = ("not stated" if code == UNDETERMINED else language_name(code) for code in codes)
     return {"lang": "-".join(codes), "name": " - ".join(names)}

@@ -1,0 +1,1 @@
+"""A sample for speakers to judge, and what their verdicts say of the whole corpus."""

@@ -1,0 +1,20 @@
+"""An audit's result, put on the card and in the manifest of the corpus."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from afrocorpus.corpus.card import with_audit
+from afrocorpus.corpus.manifest import FILE_NAME
+from afrocorpus.corpus.places import write_whole
+from afrocorpus.reporting.sizes import Row
+
+
+def publish(folder: Path, manifest: dict[str, Any], about: str, rates: list[Row]) -> None:
+    card = folder / "README.md"
+    # Whatever an editor has made of the card's bytes, they go back as they came.
+    text = card.read_bytes().decode(errors="surrogateescape") if card.is_file() else ""
+    write_whole(card, with_audit(text, about, rates).encode(errors="surrogateescape"))
+    audited = manifest | {"audit": {"about": about, "rates": rates}}
+    content = json.dumps(audited, ensure_ascii=False, indent=2)
+    write_whole(folder / FILE_NAME, f"{content}\n".encode(errors="replace"))

@@ -1,0 +1,133 @@
+"""What a training run recorded of itself."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import isfinite
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from afrocorpus.corpus.manifest import checksum, read_manifest
+from afrocorpus.errors import InputError
+from afrocorpus.formats.files import InputFile
+from afrocorpus.reporting.sizes import Row
+
+METRICS_FILE = "metrics.jsonl"
+_SHAPE = ("model_type", "num_hidden_layers", "hidden_size", "vocab_size")
+
+
+@dataclass(frozen=True)
+class Run:
+    """`curves` has the (step, value) points of each figure that was logged."""
+
+    name: str
+    curves: dict[str, list[tuple[float, float]]]
+    settings: dict[str, Any]
+    tokenizer: str | None
+
+    def last(self, figure: str) -> float | None:
+        return self.curves[figure][-1][1] if figure in self.curves else None
+
+    @property
+    def best(self) -> tuple[float, float] | None:
+        """The step of the lowest dev loss, and that loss."""
+        return min(self.curves.get("dev_loss", ()), key=lambda point: point[1], default=None)
+
+
+def metrics_of(given: Any) -> Path | None:
+    """The metrics of an input that is a run's folder, or that file itself."""
+    if not isinstance(given, str | PathLike):
+        return None
+    path = Path(given).expanduser()
+    if path.name == METRICS_FILE and path.is_file():
+        return path
+    is_run = (path / "config.json").is_file() or read_manifest(path)
+    return path / METRICS_FILE if is_run and (path / METRICS_FILE).is_file() else None
+
+
+def load_runs(paths: Sequence[Path]) -> list[Run]:
+    """Each is named by the least of its path that tells it from the others."""
+    files = list(dict.fromkeys(path.resolve() for path in paths))
+    for depth in range(1, max((len(file.parts) for file in files), default=1) + 1):
+        names = ["/".join(file.parent.parts[-depth:]) for file in files]
+        if len(set(names)) == len(names):
+            break
+    return [
+        Run(n, _curves(f), _settings(f.parent), _tokenizer(f.parent))
+        for n, f in zip(names, files, strict=True)
+    ]
+
+
+def _curves(path: Path) -> dict[str, list[tuple[float, float]]]:
+    file = InputFile.at(path)
+    lines = file.read_text().split("\n")
+    while lines and not lines[-1].strip():
+        lines.pop()
+    curves: dict[str, list[tuple[float, float]]] = {}
+    for number, line in enumerate(lines, 1):
+        try:
+            row = json.loads(line) if line.strip() else {"step": None}
+            figures = {name: value for name, value in row.items() if _is_number(value)}
+            for name, value in figures.items():
+                curves.setdefault(name, []).append((figures["step"], value))
+        except (ValueError, AttributeError, KeyError):
+            # A run that is going on, or was killed, may have half a row at its end.
+            if number < len(lines):
+                raise file.error("this is no row of metrics. Remove the line.", number) from None
+    if not curves:
+        raise file.error("it has no metrics yet. Wait for the run's first step.")
+    return curves
+
+
+def _is_number(value: Any) -> bool:
+    return type(value) in (int, float) and isfinite(value)
+
+
+def _settings(folder: Path) -> dict[str, Any]:
+    config, path = {}, folder / "config.json"
+    if path.is_file():
+        try:
+            config = dict(json.loads(path.read_bytes()))
+        except (ValueError, TypeError):
+            raise InputError(f"{path} is damaged. Copy {folder} again.") from None
+    step = (read_manifest(folder) or {"steps": [{"inputs": [], "options": {}}]})["steps"][-1]
+    settings = {"data": step["inputs"]} | {key: config.get(key) for key in _SHAPE} | step["options"]
+    return {
+        name: ", ".join(map(str, value)) if isinstance(value, list) else str(value)
+        for name, value in settings.items()
+        if value not in (None, [])
+    }
+
+
+def _tokenizer(folder: Path) -> str | None:
+    path = folder / "tokenizer.json"
+    return checksum(path) if path.is_file() else None
+
+
+def results(runs: Sequence[Run]) -> list[Row]:
+    """Any further figure on dev, such as `dev_accuracy`, is given as it was at the best step."""
+    rows = []
+    for run in runs:
+        step, loss = run.best or (None, None)
+        row = {"run": run.name, "best dev loss": loss, "at step": step}
+        for name, points in run.curves.items():
+            if name.startswith("dev_") and name != "dev_loss":
+                row[name.replace("_", " ")] = dict(points).get(step, points[-1][1])  # type: ignore[arg-type]
+        row |= {"last train loss": run.last("train_loss"), "steps": run.last("step")}
+        row |= {"epochs": run.last("epoch"), "tokens": run.last("tokens")}
+        seconds = run.last("seconds")
+        rows.append(row | {"seconds": seconds and round(seconds)})
+    return rows
+
+
+def cautions(runs: Sequence[Run]) -> list[str]:
+    notes = []
+    if len({run.tokenizer for run in runs} - {None}) > 1:
+        notes.append(
+            "These runs have different tokenizers, so their losses, which are per token, do not "
+            "compare. Use evaluate on one test set."
+        )
+    elif len({run.settings.get("data") for run in runs} - {None}) > 1:
+        notes.append("These runs had different data, so their dev losses may be of different text.")
+    return notes
