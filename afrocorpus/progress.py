@@ -29,6 +29,10 @@ def shown(enabled: bool = True) -> Iterator[None]:
         _terminal.enabled = before
 
 
+def is_shown() -> bool:
+    return _terminal.enabled
+
+
 def notice(message: str) -> None:
     """Tell the user one line now, such as what was chosen for them."""
     if _terminal.enabled:

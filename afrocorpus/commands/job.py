@@ -186,6 +186,21 @@ class Job(SharedOptions):
         step = Step(self.summary.command, options, list(dict.fromkeys(names)))
         return Provenance(step, paths, earlier, list(dict.fromkeys(remarks)))
 
+    def command_line(self, without: tuple[str, ...]) -> list[str]:
+        """The arguments that run this command again, from the same folder."""
+        options, arguments = [], []
+        for parameter, value in self._values.items():
+            if parameter.name in without or value == parameter.default:
+                continue
+            for one in value if parameter.many else [value]:
+                if parameter.positional:
+                    arguments.append(str(one))
+                else:
+                    options.append(parameter.flag + ("" if one is True else f"={one}"))
+        # A name that starts like an option stays a name.
+        arguments = [f"./{name}" if name.startswith("-") else name for name in arguments]
+        return [self.summary.command, *arguments, *options]
+
     def _fingerprint(self) -> str:
         return " ".join(records.fingerprint() for records in self._read)
 

@@ -1,7 +1,6 @@
 import unicodedata
 from collections.abc import Callable, Sequence
 from functools import partial
-from pathlib import Path
 from typing import Annotated, Any
 
 import pyarrow as pa
@@ -19,7 +18,7 @@ Generate = Callable[[Sequence[str]], list[str | None]]
 @command_sharing("lang", "split", "column", "encoding", "overwrite", "seed", "workers")
 def predict(
     job: Job,
-    model: Annotated[Path, Help("A folder that train wrote.")],
+    model: Annotated[str, Help("A run, or any Hugging Face causal model.")],
     text: Annotated[Sequence[str], Help("Texts to continue, or instructions to follow.")] = (),
     *,
     input: Annotated[Any, Help("Records to add a prediction to.", "IN")] = None,

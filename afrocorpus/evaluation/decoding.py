@@ -4,17 +4,22 @@ from collections.abc import Sequence
 
 import torch
 from torch.nn.utils.rnn import pad_sequence
+from transformers import GenerationConfig
 
 from afrocorpus.evaluation.models import TrainedModel
 from afrocorpus.progress import bar
-from afrocorpus.tokenization.examples import encode_prompts
-from afrocorpus.tokenization.tokenizer import PAD
+from afrocorpus.tokenization.examples import Codec, Ids
 
 PROMPTS_AT_ONCE = 32
 
 
 def seed_sampling(seed: int) -> None:
     torch.manual_seed(seed)
+
+
+def stop_tokens(codec: Codec, chat: bool) -> list[int]:
+    """What ends an answer, and what ends a document."""
+    return list(dict.fromkeys(codec.answers([""], mode)[0][-1] for mode in (chat, False)))
 
 
 def generate(
@@ -24,33 +29,50 @@ def generate(
 
     A text to continue may be of any length: the model reads its end.
     """
-    chat = model.follows_instructions
-    prompts = encode_prompts(model.tokenizer, texts, chat=chat)
+    chat, codec = model.follows_instructions, model.codec
+    prompts = codec.prompts(texts, chat)
     if not chat:
         room = max(model.context - max_tokens, model.context // 2)
         prompts = [prompt[-room:] for prompt in prompts]
-    fitting = [row for row, prompt in enumerate(prompts) if len(prompt) <= model.context]
+    fitting = [row for row, prompt in enumerate(prompts) if len(prompt) < model.context]
     fitting.sort(key=lambda row: len(prompts[row]))
+    # Decoding drops the space before a text's first word, but a continuation needs it.
+    anchor = codec.prompts(["."], chat=False)[0]
     results: list[str | None] = [None] * len(texts)
     with bar("Predicting", total=len(fitting)) as shown:
-        for start in range(0, len(fitting), PROMPTS_AT_ONCE):
-            rows = fitting[start : start + PROMPTS_AT_ONCE]
-            generated = _extend(model, [prompts[row] for row in rows], max_tokens, temperature)
+        while fitting:
+            # Those of a batch have the same room to write, so none depends on its neighbours.
+            limit = _room(model, prompts[fitting[0]], max_tokens)
+            rows = [
+                row
+                for row in fitting[:PROMPTS_AT_ONCE]
+                if _room(model, prompts[row], max_tokens) == limit
+            ]
+            del fitting[: len(rows)]
+            generated = _extend(model, [prompts[row] for row in rows], limit, temperature)
             for row, new in zip(rows, generated, strict=True):
-                # Decoding drops the space before a text's first word, but a continuation needs it.
-                before = model.tokenizer.encode(["."])[0] if texts[row] and not chat else []
-                results[row] = model.tokenizer.decode(before + new)[bool(before) :]
+                written = codec.decode(anchor + new).removeprefix(codec.decode(anchor))
+                results[row] = written if texts[row] and not chat else written.removeprefix(" ")
             shown.update(len(rows))
     return results
 
 
-def _extend(
-    model: TrainedModel, prompts: list[list[int]], max_tokens: int, temperature: float
-) -> list[list[int]]:
+def _room(model: TrainedModel, prompt: list[int], max_tokens: int) -> int:
+    return min(max_tokens, model.context - len(prompt))
+
+
+def _extend(model: TrainedModel, prompts: Ids, max_tokens: int, temperature: float) -> Ids:
+    def padded(rows: list[torch.Tensor], value: int) -> torch.Tensor:
+        return pad_sequence(rows, True, value, padding_side="left").to(model.hardware.device)
+
+    stops = stop_tokens(model.codec, model.follows_instructions)
     rows = [torch.tensor(prompt) for prompt in prompts]
-    tokens = pad_sequence(rows, True, PAD, padding_side="left").to(model.hardware.device)
-    sampling = {"do_sample": True, "temperature": temperature} if temperature else {}
-    generated = model.network.generate(
-        input_ids=tokens, attention_mask=tokens != PAD, max_new_tokens=max_tokens, **sampling
+    sampling = {"do_sample": True, "temperature": temperature, "top_k": 0} if temperature else {}
+    # In place of the model's own, which may sample or penalise repeats.
+    model.network.generation_config = GenerationConfig(
+        max_new_tokens=max_tokens, eos_token_id=stops, pad_token_id=stops[0], **sampling
     )
+    tokens = padded(rows, stops[0])
+    mask = padded([torch.ones_like(row) for row in rows], 0)
+    generated = model.network.generate(input_ids=tokens, attention_mask=mask)
     return generated[:, tokens.shape[1] :].tolist()

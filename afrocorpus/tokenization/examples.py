@@ -1,60 +1,70 @@
-"""The one format in which a model is trained, scored and prompted.
-
-A document is `<s> text </s>`. An instruction is `<s><|user|> prompt <|assistant|> targets </s>`.
-"""
+"""Records as the token ids on which a causal model is trained and scored."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from afrocorpus.tokenization.texts import are_instructions, modelled_texts, prompts
-from afrocorpus.tokenization.tokenizer import ASSISTANT, BEGIN, END, USER, Tokenizer
 
-CHAT_TEMPLATE = (
-    "{{ bos_token }}"
-    "{% for message in messages %}"
-    "{% if message.role == 'user' %}<|user|>{{ message.content }}"
-    "{% elif message.role == 'assistant' %}<|assistant|>{{ message.content }}{{ eos_token }}"
-    "{% else %}{{ raise_exception('This model knows only the roles user and assistant.') }}"
-    "{% endif %}"
-    "{% endfor %}"
-    "{% if add_generation_prompt %}<|assistant|>{% endif %}"
-)
+Ids = list[list[int]]
+
+
+class Codec(Protocol):
+    """A tokenizer, and the one format in which its model is trained, scored and prompted."""
+
+    def __len__(self) -> int: ...
+
+    def prompts(self, texts: Sequence[str], chat: bool, threads: int = 1) -> Ids:
+        """The ids after which a model answers each text (`chat`), or else continues it."""
+
+    def answers(self, texts: Sequence[str], chat: bool, threads: int = 1) -> Ids:
+        """The ids that a model writes for each text, with the one that ends it."""
+
+    def decode(self, ids: Sequence[int]) -> str: ...
+
+    def save(self, folder: Path, chat: bool) -> None: ...
+
+    def stock(self) -> Any:
+        """The same tokenizer as transformers has it, with a chat template."""
 
 
 @dataclass(frozen=True)
 class Examples:
-    """Examples end to end in `tokens`. The first `given` tokens of each are never predicted."""
+    """Examples end to end in `tokens`. The first `given` tokens of each are never predicted.
+
+    `languages` numbers each example's language, and is -1 for one that the model does not list.
+    """
 
     tokens: NDArray[np.int32]
     lengths: NDArray[np.int32]
     given: NDArray[np.int32]
+    languages: NDArray[np.int32]
 
 
-def encode_prompts(
-    tokenizer: Tokenizer, texts: Sequence[str], *, chat: bool, threads: int = 1
-) -> list[list[int]]:
-    """The ids after which a model answers each text (`chat`), or else continues it."""
-    before, after = ([BEGIN, USER], [ASSISTANT]) if chat else ([BEGIN], [])
-    return [before + ids + after for ids in tokenizer.encode(texts, threads)]
-
-
-def encode_examples(tokenizer: Tokenizer, records: pa.Table, threads: int = 1) -> Examples:
+def encode_examples(
+    codec: Codec, records: pa.Table, languages: Sequence[str] = (), threads: int = 1
+) -> Examples:
     """One example for each row of `modelled_texts(records)`."""
-    answers = tokenizer.encode(modelled_texts(records)["text"].to_pylist(), threads)
-    if are_instructions(records):
-        given = encode_prompts(tokenizer, prompts(records).to_pylist(), chat=True, threads=threads)
+    chat, texts = are_instructions(records), modelled_texts(records)
+    answers = codec.answers(texts["text"].to_pylist(), chat, threads)
+    if chat:
+        given = codec.prompts(prompts(records).to_pylist(), chat, threads)
     else:
-        given = [[BEGIN]] * len(answers)
+        given = codec.prompts([""], chat) * len(answers)
     examples = pa.array(
-        [prompt + answer + [END] for prompt, answer in zip(given, answers, strict=True)],
+        [prompt + answer for prompt, answer in zip(given, answers, strict=True)],
         pa.list_(pa.int32()),
     )
+    numbers = pc.index_in(texts["lang"], pa.array(languages, pa.string())).fill_null(-1)
     return Examples(
         tokens=examples.flatten().to_numpy(),
         lengths=examples.value_lengths().to_numpy(),
         given=np.array([len(prompt) for prompt in given], np.int32),
+        languages=numbers.to_numpy(),
     )

@@ -1,30 +1,34 @@
 """Examples encoded once into a file, and memory-mapped from then on."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
+from afrocorpus.corpus.places import flush
 from afrocorpus.progress import bar
-from afrocorpus.tokenization.examples import Examples, encode_examples
-from afrocorpus.tokenization.tokenizer import Tokenizer
-from afrocorpus.training.durable import durable_file
+from afrocorpus.tokenization.examples import Examples
 
 
-def write_cache(stem: Path, corpus: Iterable[pa.Table], tokenizer: Tokenizer, threads: int) -> None:
+def write_cache(
+    stem: Path, corpus: Iterable[pa.Table], encode: Callable[[pa.Table], Examples]
+) -> None:
+    paths = stem.with_suffix(".tokens"), stem.with_suffix(".index")
     with (
-        durable_file(stem.with_suffix(".tokens")) as tokens,
-        durable_file(stem.with_suffix(".index")) as index,
+        paths[0].open("wb") as tokens,
+        paths[1].open("wb") as index,
         bar(f"Encoding {stem.name}") as encoded,
     ):
         for records in corpus:
-            examples = encode_examples(tokenizer, records, threads)
-            tokens.write(examples.tokens.tobytes())
-            index.write(np.column_stack([examples.lengths, examples.given]).tobytes())
+            found = encode(records)
+            tokens.write(found.tokens.tobytes())
+            index.write(np.column_stack([found.lengths, found.given, found.languages]).tobytes())
             encoded.update(len(records))
+    for path in paths:
+        flush(path)
 
 
 def open_cache(stem: Path) -> Examples:
-    lengths, given = np.fromfile(stem.with_suffix(".index"), np.int32).reshape(-1, 2).T
-    return Examples(np.memmap(stem.with_suffix(".tokens"), np.int32, "r"), lengths, given)
+    columns = np.memmap(stem.with_suffix(".index"), np.int32, "r").reshape(-1, 3).T
+    return Examples(np.memmap(stem.with_suffix(".tokens"), np.int32, "r"), *columns)

@@ -4,8 +4,9 @@ import json
 from typing import Any
 
 from afrocorpus.corpus.card import MOST_ROWS, plain
-from afrocorpus.training.preparation import Plan
-from afrocorpus.training.run import Outcome
+from afrocorpus.training.emissions import emissions, watts
+from afrocorpus.training.export import Outcome
+from afrocorpus.training.plan import Plan
 
 _CONTINUING = 'inputs = tokenizer("The start of a text", return_tensors="pt")'
 _ASKING = """messages = [{"role": "user", "content": "The instruction: the inputs"}]
@@ -15,22 +16,26 @@ inputs = tokenizer.apply_chat_template(messages, add_generation_prompt=True, ret
 def model_card(
     name: str, plan: Plan, outcome: Outcome, steps: list[dict[str, Any]], remarks: list[str]
 ) -> str:
-    languages = sorted({code[:3] for code in plan.language_bytes})
+    data, spent = plan.survey, outcome.history.device_seconds
+    languages = sorted({code[:3] for code in data.language_bytes})
     last = outcome.history.rows[-1]
-    purpose = "follows instructions" if plan.instructions else "continues a text"
+    purpose = "follows instructions" if data.instructions else "continues a text"
+    origin = "from scratch"
+    if plan.base:
+        origin = f"onward from {plain(plan.base)}, whose own licence applies too,"
     paragraphs = [
         f"---\nlanguage: {json.dumps(languages)}\nlibrary_name: transformers\n"
         "pipeline_tag: text-generation\n---",
         f"# {plain(name)}",
-        f"A Llama-shaped causal model that {purpose}, trained from scratch with afrocorpus. "
-        "It knows only its training text, and what it writes may be false or offensive.",
+        f"A causal model that {purpose}, trained {origin} with afrocorpus. "
+        "What it writes may be false or offensive.",
         "## Use",
         "```python\nfrom transformers import AutoModelForCausalLM, AutoTokenizer\n\n"
         'tokenizer = AutoTokenizer.from_pretrained(".")\n'
         'model = AutoModelForCausalLM.from_pretrained(".")\n'
-        f"{_ASKING if plan.instructions else _CONTINUING}\n"
+        f"{_ASKING if data.instructions else _CONTINUING}\n"
         "print(tokenizer.decode(model.generate(**inputs, max_new_tokens=100)[0]))\n```",
-        plan.example_instruction and f"One of its instructions: {plain(plan.example_instruction)}",
+        data.example_instruction and f"One of its instructions: {plain(data.example_instruction)}",
         "## Training",
         f"{plain(outcome.model)}. It took {last['step']:,} steps ({last['epoch']:.2f} epochs) "
         f"in {last['seconds']:,.0f} seconds. Losses are in nats per token.",
@@ -38,11 +43,18 @@ def model_card(
             ("Checkpoint", "Step", "Train loss", "Dev loss"),
             [tuple(row.values()) for row in outcome.losses()],
         ),
+        "## Compute",
+        f"About {outcome.operations:.1e} floating-point operations (6 a weight and token).",
+        _table(
+            ("Device", "Hours, all devices together", "Assumed watts"),
+            [(name, round(seconds / 3600, 4), watts(name)) for name, seconds in spent.items()],
+        ),
+        emissions(spent),
         "## Data",
         *map(plain, remarks),
-        _table(("Language", "Bytes"), list(plan.language_bytes.items())),
-        _table(("Source", "Records"), list(plan.sources.items())),
-        _table(("Licence", "Records"), list(plan.licenses.items())),
+        _table(("Language", "Bytes"), list(data.language_bytes.items())),
+        _table(("Source", "Records"), list(data.sources.items())),
+        _table(("Licence", "Records"), list(data.licenses.items())),
         f"Made by {', '.join(plain(step['command']) for step in steps)}; "
         "`manifest.json` has each option.",
     ]

@@ -1,62 +1,70 @@
 """The task of predicting the next token, for documents and for instructions."""
 
 from collections.abc import Iterator
-from itertools import count
+from itertools import count, pairwise
 
 import numpy as np
-import torch
 from torch import Tensor
-from transformers import AutoModelForCausalLM, LlamaConfig, PreTrainedModel
+from transformers import PreTrainedModel
 
-from afrocorpus.evaluation.likelihood import label_losses
-from afrocorpus.evaluation.packing import PACKED_ATTENTION, Pack, pack
-from afrocorpus.evaluation.windows import batch_count, cut_windows, deal
+from afrocorpus.evaluation.hardware import Hardware
+from afrocorpus.evaluation.likelihood import is_packing, pack_for, start_packing, total_loss
+from afrocorpus.evaluation.models import context_of
+from afrocorpus.evaluation.packing import Pack
+from afrocorpus.evaluation.windows import Windows, batch_count, cut_windows, deal, parts
 from afrocorpus.tokenization.examples import Examples
-from afrocorpus.tokenization.tokenizer import BEGIN, END, PAD
-from afrocorpus.training.presets import Preset
-
-MOST_DEV_BATCHES = 10
-
-
-def new_model(preset: Preset, vocab_size: int, seed: int) -> PreTrainedModel:
-    config = LlamaConfig(
-        vocab_size=vocab_size,
-        hidden_size=preset.width,
-        intermediate_size=preset.feed_forward,
-        num_hidden_layers=preset.layers,
-        num_attention_heads=preset.heads,
-        max_position_embeddings=preset.context,
-        tie_word_embeddings=True,
-        bos_token_id=BEGIN,
-        eos_token_id=END,
-        pad_token_id=PAD,
-    )
-    torch.manual_seed(seed)
-    return AutoModelForCausalLM.from_config(config, attn_implementation=PACKED_ATTENTION)
+from afrocorpus.training.architectures import blocks_of
+from afrocorpus.training.task import Share, Step
 
 
 class CausalTask:
     def __init__(
-        self, model: PreTrainedModel, train: Examples, dev: Examples, batch_tokens: int, seed: int
+        self,
+        model: PreTrainedModel,
+        train: Examples,
+        dev: Examples,
+        hardware: Hardware,
+        *,
+        batch_tokens: int,
+        dev_tokens: int,
+        seed: int,
     ) -> None:
-        context = model.config.max_position_embeddings
-        self.model, self.batch_tokens, self.seed = model, batch_tokens, seed
-        self.train, self.dev = cut_windows(train, context), cut_windows(dev, context)
+        context = context_of(model.config)
+        start_packing(model, context)
+        self.model, self.hardware, self.seed = model, hardware, seed
+        # Unpacked, a batch takes a varying number of passes, and processes would fall out of step.
+        self.blocks = blocks_of(model) if is_packing(model) else []
+        self.train = cut_windows(train, context)
         self.steps_per_epoch = batch_count(self.train, batch_tokens)
+        self._dev = _sample(cut_windows(dev, context), dev_tokens, seed)
 
-    def batches(self, start: int) -> Iterator[Pack]:
+    def steps(self, start: int, share: Share) -> Iterator[Step]:
         first_epoch, done = divmod(start, self.steps_per_epoch)
         for epoch in count(first_epoch):
             order = np.random.default_rng([self.seed, epoch]).permutation(len(self.train))
-            for chosen in deal(self.train, order, self.batch_tokens)[done:]:
-                yield pack(self.train.take(chosen), self.model.device)
+            bounds = deal(self.train.lengths[order], self.steps_per_epoch)
+            for begin, end in pairwise(bounds[done:]):
+                yield self._shared(self.train.take(order[begin:end]), share)
             done = 0
 
-    def dev_batches(self) -> Iterator[Pack]:
-        """The same sample each time, small enough that training gets nearly all of the run."""
-        order = np.random.default_rng(self.seed).permutation(len(self.dev))
-        for chosen in deal(self.dev, order, self.batch_tokens)[:MOST_DEV_BATCHES]:
-            yield pack(self.dev.take(chosen), self.model.device)
+    def dev(self, share: Share) -> Step:
+        return self._shared(self._dev, share)
 
-    def losses(self, batch: Pack) -> Tensor:
-        return label_losses(self.model, batch)
+    def loss(self, batch: Pack) -> Tensor:
+        return total_loss(self.model, batch)
+
+    def _shared(self, windows: Windows, share: Share) -> Step:
+        # A step is a little over or under its nominal size, which should not cost a whole batch.
+        each = max(1, int(windows.size / (share.size * share.micro_batch_tokens) + 0.75))
+        own = parts(windows, each * share.size)[share.rank :: share.size]
+        batches = (
+            pack_for(self.model, part if len(part) else windows.idle(), self.hardware)
+            for part in own
+        )
+        return Step(batches, each, windows.labels, windows.size)
+
+
+def _sample(windows: Windows, tokens: int, seed: int) -> Windows:
+    """The same one each time, small enough that training gets nearly all of the run."""
+    order = np.random.default_rng(seed).permutation(len(windows))
+    return windows.take(order[: deal(windows.lengths[order], batch_count(windows, tokens))[1]])

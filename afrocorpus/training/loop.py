@@ -1,193 +1,192 @@
 """The training loop. It knows nothing of the task but its model, batches and loss."""
 
-import json
 import math
 import time
-from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field
+from contextlib import closing, nullcontext
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
+from torch.distributed.tensor import DTensor
 
 from afrocorpus.errors import AfrocorpusError
 from afrocorpus.evaluation.hardware import Hardware
 from afrocorpus.progress import bar, notice
-from afrocorpus.training.durable import durable_file
+from afrocorpus.training import checkpoints
+from afrocorpus.training.fitting import Fit
+from afrocorpus.training.history import History, Log, Row
+from afrocorpus.training.optimizers import Optimizer
+from afrocorpus.training.parallel import Objective, Team
+from afrocorpus.training.presets import Preset
 from afrocorpus.training.schedule import Schedule
+from afrocorpus.training.stopping import STOP_FILE
+from afrocorpus.training.task import Share, Step, Task
 
-METRICS_FILE = "metrics.jsonl"
-CHECKPOINT_FILE = "checkpoints/last.pt"
 STEPS_PER_ROW = 10
 LEAST_EVALUATIONS = 10
 MOST_STEPS_BETWEEN_EVALUATIONS = 1000
-WEIGHT_DECAY = 0.1
-
-
-class Task(Protocol):
-    model: torch.nn.Module
-    steps_per_epoch: int
-
-    def batches(self, start: int) -> Iterator[Any]:
-        """The endless train batches from step `start` on: the same ones after a restart."""
-
-    def dev_batches(self) -> Iterator[Any]: ...
-
-    def losses(self, batch: Any) -> Tensor:
-        """The loss of each label of the batch."""
-
-
-@dataclass
-class History:
-    """Where a run stands. `pending` is the total loss and the labels since the last row."""
-
-    step: int = 0
-    seconds: float = 0.0
-    labels: int = 0
-    pending: tuple[float, int] = (0.0, 0)
-    rows: list[dict[str, Any]] = field(default_factory=list)
-
-    def measured(self, name: str) -> list[dict[str, Any]]:
-        return [row for row in self.rows if name in row]
-
-    @property
-    def best(self) -> dict[str, Any]:
-        return min(self.measured("dev_loss"), key=lambda row: row["dev_loss"])
+STEPS_TO_DOUBLE_LOSS_SCALE = 500
 
 
 class Trainer:
-    """Trains in `folder`, and continues from the checkpoint there if it finds one."""
+    """Trains in `work`, and continues from the checkpoint there if it finds one."""
 
     def __init__(
-        self, task: Task, schedule: Schedule, lr: float, hardware: Hardware, folder: Path
+        self,
+        task: Task,
+        preset: Preset,
+        schedule: Schedule,
+        hardware: Hardware,
+        fit: Fit,
+        team: Team,
+        work: Path,
+        seed: int,
     ) -> None:
-        self.task, self.schedule, self.lr, self.hardware = task, schedule, lr, hardware
-        self.metrics, self.checkpoint = folder / METRICS_FILE, folder / CHECKPOINT_FILE
-        self.model = task.model.to(hardware.device)
-        self.optimizer = _adamw(self.model, lr)
-        needs_scaling = hardware.precision == torch.float16
-        self.scaler = torch.amp.GradScaler(hardware.device.type, enabled=needs_scaling)
-        self.history = History()
-        self.best_weights: dict[str, Tensor] = {}
+        self.task, self.preset, self.schedule, self.hardware = task, preset, schedule, hardware
+        self.fit, self.team, self.work, self.seed = fit, team, work, seed
+        self.share = Share(team.rank, team.size, fit.micro_batch_tokens)
+        self.objective = Objective(task, team, fit.keep_whole)
+        # Only now: sharding replaces the weights.
+        self.weights: dict[str, Tensor] = dict(task.model.named_parameters())
+        in_blocks = {weight for block in task.blocks for weight in block.parameters()}
+        matrices = {
+            name
+            for name, weight in self.weights.items()
+            if preset.optimizer == "muon" and weight.ndim == 2 and weight in in_blocks
+        }
+        self.optimizer = Optimizer(self.weights, matrices, preset.weight_decay, hardware.precision)
+        self.best = {n: weight.detach().to("cpu", copy=True) for n, weight in self.weights.items()}
+        self.history, self.lr, self._began = History(), 0.0, time.monotonic()
 
-    def run(self, checkpoint_seconds: float) -> History:
-        """Train to the bound, and leave the model with the weights of its lowest dev loss."""
-        self._start()
-        history, batches = self.history, self.task.batches(self.history.step)
-        saved_at = history.seconds
-        began = time.monotonic() - history.seconds
+    def run(self, checkpoint_seconds: float) -> bool:
+        """Train, and leave a checkpoint. False if asked to stop before the bound."""
+        if checkpoint := checkpoints.latest(self.work):
+            checkpoints.load(checkpoint, self._tensors(), alone=not self.team.joined)
+            self.history = checkpoints.read_history(checkpoint)
+            notice(f"Continuing from step {self.history.step:,}.")
+        writing = closing(Log(self.work, self.history)) if self.team.leads else nullcontext()
+        with writing as self.log:
+            if not self.history.rows:
+                self._record(evaluate=True)
+            return self._train(checkpoint_seconds)
+
+    def _train(self, checkpoint_seconds: float) -> bool:
+        history, steps = self.history, self.task.steps(self.history.step, self.share)
+        saved_at, self._began = history.seconds, time.monotonic() - history.seconds
+        saving_took, stopping = 0.0, False
         with bar("Training", total=100, unit="%") as shown:
             shown.update(100 * self._progress())
-            while (before := self._progress()) < 1:
-                self._step(next(batches))
-                history.seconds = time.monotonic() - began
+            while (before := self._progress()) < 1 and not stopping:
+                stopping = self.step(next(steps))
                 after = self._progress()
                 evaluate = (
                     int(after * LEAST_EVALUATIONS) > int(before * LEAST_EVALUATIONS)
                     or history.step % MOST_STEPS_BETWEEN_EVALUATIONS == 0
                 )
                 if evaluate or history.step == 1 or history.step % STEPS_PER_ROW == 0:
-                    row = self._record(evaluate)
-                    shown.update(status=f"loss {row['train_loss']:.3f}")
+                    shown.update(status=_status(self._record(evaluate)))
                 shown.update(100 * (after - before))
-                if after == 1 or history.seconds - saved_at >= checkpoint_seconds:
-                    self._save()
-                    saved_at = time.monotonic() - began
-        self.model.load_state_dict(self.best_weights)
-        return history
+                # A large model on a slow disk must not spend its run on saving.
+                pause = checkpoint_seconds and max(checkpoint_seconds, 20 * saving_took)
+                if after == 1 or stopping or history.seconds - saved_at >= pause:
+                    checkpoints.save(self.work, self._tensors(), history, self.team)
+                    (saved_at,) = self.team.total(self._clock())
+                    saving_took = saved_at - history.seconds
+        return self._progress() == 1
 
     def _progress(self) -> float:
         return self.schedule.progress(self.history.step, self.history.seconds)
 
-    def _step(self, batch: Any) -> None:
-        history = self.history
-        for group in self.optimizer.param_groups:
-            group["lr"] = self.lr * self.schedule.lr_factor(history.step, history.seconds)
-        with self.hardware.autocast():
-            losses = self.task.losses(batch)
-        self.scaler.scale(losses.mean()).backward()
-        self.scaler.unscale_(self.optimizer)
-        torch.nn.utils.clip_grad_norm_(self.model.parameters(), 1.0)
-        self.scaler.step(self.optimizer)
-        self.scaler.update()
-        self.optimizer.zero_grad()
-        total = self._finite(losses.detach().sum().item())
-        history.step += 1
-        history.labels += len(losses)
-        history.pending = (history.pending[0] + total, history.pending[1] + len(losses))
+    def _clock(self) -> float:
+        """Only the leader's counts, so that all processes agree on the sum."""
+        return time.monotonic() - self._began if self.team.leads else 0.0
 
-    def _finite(self, loss: float) -> float:
-        if not math.isfinite(loss):
+    def step(self, step: Step) -> bool:
+        """Learn from one step's batches, and say whether anyone has asked to stop."""
+        history, started = self.history, time.perf_counter()
+        # Dropout then repeats after a restart, with no generator's state to store.
+        entropy = np.random.SeedSequence([self.seed, history.step, self.team.rank])
+        torch.manual_seed(int(entropy.generate_state(1)[0]))
+        scale = history.loss_scale if self.hardware.precision == torch.float16 else 1.0
+        total = torch.zeros((), device=self.hardware.device)
+        for number, batch in enumerate(step.batches, 1):
+            self.objective.expect(last_of_step=number == step.count)
+            with self.hardware.autocast():
+                loss = self.objective(batch)
+            # The mean is over the step's labels, and FSDP divides by the processes.
+            (loss * (scale * self.team.size / step.labels)).backward()
+            total += loss.detach()
+        self._update(scale)
+        asked = (self.work / STOP_FILE).exists()
+        summed, seconds, stopping = self.team.total(total.item(), self._clock(), asked)
+        took = time.perf_counter() - started
+        history.add(loss=self._finite(summed), labels=step.labels, tokens=step.tokens, seconds=took)
+        device = str(self.hardware)
+        spent = (seconds - history.seconds) * self.team.size
+        history.device_seconds[device] = history.device_seconds.get(device, 0) + spent
+        history.step, history.seconds = history.step + 1, seconds
+        history.labels += step.labels
+        history.tokens += step.tokens
+        return stopping > 0
+
+    def _update(self, scale: float) -> None:
+        """Clip the gradients and apply them. In float16, an overflow skips the step."""
+        history = self.history
+        slopes = [weight.grad for weight in self.weights.values() if weight.grad is not None]
+        length = torch.nn.utils.get_total_norm(slopes, foreach=True)
+        norm = (length.full_tensor() if isinstance(length, DTensor) else length).item() / scale
+        self.lr = self.preset.lr * self.schedule.lr_factor(history.step, history.seconds)
+        if math.isfinite(norm) or scale == 1:
+            torch._foreach_mul_(slopes, 1 / (scale * max(self._finite(norm), 1.0)))
+            self.optimizer.step(self.lr)
+            if (history.step + 1) % STEPS_TO_DOUBLE_LOSS_SCALE == 0:
+                history.loss_scale = min(2 * history.loss_scale, 2.0**24)
+        else:
+            history.loss_scale /= 2
+        for weight in self.weights.values():
+            weight.grad = None
+
+    def _finite(self, value: float) -> float:
+        if not math.isfinite(value):
+            kept = checkpoints.latest(self.work)
             raise AfrocorpusError(
-                f"The loss is {loss} after {self.history.step:,} steps. Start again with "
-                f"--overwrite and an --lr below {self.lr:g}."
+                f"The loss or its gradient is {value} after {self.history.step:,} steps. "
+                f"Start again with --overwrite and an --lr below {self.preset.lr:g}."
+                + (f"\nThe last good checkpoint is {kept}." if kept else "")
             )
-        return loss
+        return value
 
-    def _record(self, evaluate: bool) -> dict[str, Any]:
-        history = self.history
-        row = {
-            "step": history.step,
-            "epoch": round(history.step / self.task.steps_per_epoch, 4),
-            "tokens": history.labels,
-            "seconds": round(history.seconds, 2),
-        }
-        total, labels = history.pending
-        if labels:
-            row |= {"lr": self.optimizer.param_groups[0]["lr"], "train_loss": total / labels}
-        history.pending = (0.0, 0)
-        history.rows.append(row)
+    def _record(self, evaluate: bool) -> Row:
+        row = self.history.new_row(self.task.steps_per_epoch, self.lr)
         if evaluate:
             row["dev_loss"] = self._dev_loss()
-            if history.best is row:
-                weights = self.model.state_dict().items()
-                self.best_weights = {name: value.to("cpu", copy=True) for name, value in weights}
-            notice(f"step {history.step:,}: dev loss {row['dev_loss']:.3f}")
-        with self.metrics.open("a", encoding="utf-8", newline="\n") as file:
-            print(json.dumps(row), file=file)
+            if self.history.best is row:
+                for name, weight in self.weights.items():
+                    self.best[name] = weight.detach().to("cpu", copy=True)
+            speed = f" ({_status(row)})" if row["step"] else ""
+            notice(f"step {row['step']:,}: dev loss {row['dev_loss']:.3f}{speed}")
+        if self.log:
+            self.log.write(row)
         return row
 
     @torch.no_grad()
     def _dev_loss(self) -> float:
-        self.model.eval()
-        with self.hardware.autocast():
-            losses = torch.cat([self.task.losses(batch) for batch in self.task.dev_batches()])
-        self.model.train()
-        return self._finite(losses.mean().item())
+        dev = self.task.dev(self.share)
+        self.objective.eval()
+        # Too little work to be worth compiling a second time.
+        eager = torch.compiler.set_stance("force_eager") if self.fit.compile else nullcontext()
+        with eager, self.hardware.autocast():
+            (total,) = self.team.total(sum(self.objective(batch).item() for batch in dev.batches))
+        self.objective.release()
+        self.objective.train()
+        return self._finite(total / dev.labels)
 
-    def _start(self) -> None:
-        if self.checkpoint.exists():
-            saved = torch.load(self.checkpoint, map_location="cpu", weights_only=True)
-            self.history, self.best_weights = History(**saved["history"]), saved["best"]
-            self.model.load_state_dict(saved["model"])
-            self.optimizer.load_state_dict(saved["optimizer"])
-            if saved["scaler"]:
-                self.scaler.load_state_dict(saved["scaler"])
-            notice(f"Continuing from step {self.history.step:,}.")
-        # Rows written after the checkpoint belong to steps that will be taken again.
-        lines = "".join(json.dumps(row) + "\n" for row in self.history.rows)
-        self.metrics.write_text(lines, encoding="utf-8", newline="\n")
-        if not self.history.rows:
-            self._record(evaluate=True)
-
-    def _save(self) -> None:
-        state = {
-            "history": asdict(self.history),
-            "best": self.best_weights,
-            "model": self.model.state_dict(),
-            "optimizer": self.optimizer.state_dict(),
-            "scaler": self.scaler.state_dict(),
-        }
-        self.checkpoint.parent.mkdir(exist_ok=True)
-        with durable_file(self.checkpoint) as file:
-            torch.save(state, file)
+    def _tensors(self) -> dict[str, Any]:
+        weights = {name: weight.detach() for name, weight in self.weights.items()}
+        return {"model": weights, "best": self.best, "optimizer": self.optimizer.state}
 
 
-def _adamw(model: torch.nn.Module, lr: float) -> torch.optim.Optimizer:
-    weights = list(model.parameters())
-    groups = [
-        {"params": [weight for weight in weights if weight.ndim > 1], "weight_decay": WEIGHT_DECAY},
-        {"params": [weight for weight in weights if weight.ndim <= 1], "weight_decay": 0.0},
-    ]
-    return torch.optim.AdamW(groups, lr, betas=(0.9, 0.95), fused=True)
+def _status(row: Row) -> str:
+    return f"train loss {row['train_loss']:.3f}, {row['tokens_per_second']:,} tokens/s"

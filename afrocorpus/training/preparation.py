@@ -1,98 +1,161 @@
 """Everything before the first step: the choice of model, the tokenizer and the token cache."""
 
-import json
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 
+from afrocorpus.corpus.places import flush, remove_tree
 from afrocorpus.corpus.schemas import as_string
 from afrocorpus.corpus.store import tally
+from afrocorpus.corpus.summary import Summary
 from afrocorpus.errors import InputError
-from afrocorpus.evaluation.hardware import Hardware
+from afrocorpus.evaluation import models
+from afrocorpus.evaluation.seen import SEEN_FILE, write_seen
+from afrocorpus.evaluation.variants import make_stock
 from afrocorpus.tokenization.bpe import suitable_vocabulary, train_bpe
+from afrocorpus.tokenization.examples import Codec, encode_examples
+from afrocorpus.tokenization.own_codec import OwnCodec
 from afrocorpus.tokenization.sampling import balanced_sample, language_sizes
 from afrocorpus.tokenization.texts import are_instructions
-from afrocorpus.tokenization.tokenizer import MODEL_FILE, Tokenizer
-from afrocorpus.training.cache import write_cache
-from afrocorpus.training.durable import durable_file
+from afrocorpus.tokenization.tokenizer import Tokenizer
+from afrocorpus.training.architectures import continuing_preset, new_config, parameters_of
+from afrocorpus.training.cache import open_cache, write_cache
+from afrocorpus.training.plan import START_FOLDER, Plan, Survey
 from afrocorpus.training.presets import Preset, suitable_preset
 from afrocorpus.training.schedule import Bound
 
-FORMAT_VERSION = 1
-PLAN_FILE = "plan.json"
+LEAST_STEPS_PER_EPOCH = 100
+MOST_BATCH_TOKENS_ON_CPU = 4096
+# The weights that one measurement of dev loss may multiply, times its tokens.
+DEV_WORK = {"cpu": 5e10, "gpu": 5e14}
+MOST_DEV_BATCHES = 10
 
 
 @dataclass(frozen=True)
 class Request:
-    """What the user asked for. None leaves the choice to us."""
+    """What the user asked for, and has to train on. None leaves the choice to us."""
 
     bound: Bound
     preset: Preset | None
+    base: str | None
     tokenizer: Tokenizer | None
-    lr: float | None
+    changes: dict[str, Any]
     seed: int
+    gpus: int
+    threads: int
 
 
-@dataclass(frozen=True)
-class Plan:
-    """What was chosen and found. It is stored, so that a restart on other hardware agrees."""
-
-    preset: Preset
-    instructions: bool
-    example_instruction: str | None
-    language_bytes: dict[str, int]
-    sources: dict[str, int]
-    licenses: dict[str, int]
-
-
-def stored_plan(folder: Path) -> Plan | None:
-    if not (folder / PLAN_FILE).exists():
-        return None
-    stored = json.loads((folder / PLAN_FILE).read_text(encoding="utf-8"))
-    if stored.pop("format") > FORMAT_VERSION:
-        raise InputError(f"A newer afrocorpus began the run in {folder}. Upgrade to continue it.")
-    return Plan(**stored | {"preset": Preset(**stored["preset"])})
+def surveyed(train: Iterable[pa.Table], summary: Summary, held_out: int) -> Survey:
+    counts: dict[str, Counter[str]] = {"source": Counter(), "license": Counter()}
+    sizes: Counter[str] = Counter()
+    instructions, example = False, None
+    for records in train:
+        if are_instructions(records) and not instructions:
+            instructions, example = True, as_string(records["instruction"][0].as_py())
+        sizes += language_sizes([records])
+        for column, found in counts.items():
+            for value, count in tally(records[column]).items():
+                found[value or "not stated"] += count
+    by_size = (dict(found.most_common()) for found in (sizes, *counts.values()))
+    languages, sources, licenses = by_size
+    rejected = dict(summary.rejected)
+    return Survey(
+        instructions, example, languages, sources, licenses, summary.read, rejected, held_out
+    )
 
 
 def prepare(
     train: Iterable[pa.Table],
     dev: Iterable[pa.Table],
+    survey: Survey,
     request: Request,
-    hardware: Hardware,
     folder: Path,
 ) -> Plan:
-    """Fill `folder`. The plan is written last, and vouches for the rest."""
-    sizes = language_sizes(train)
-    gpu, threads = hardware.device.type == "cuda", hardware.threads
-    preset = request.preset or suitable_preset(
-        sizes.total(), request.bound, gpu=gpu, threads=threads
-    )
-    plan = _survey(train, preset, sizes)
-    tokenizer = request.tokenizer
-    if tokenizer is None:
-        sample = balanced_sample(train, sizes, request.seed)
-        vocab_size = min(suitable_vocabulary(sample.size), preset.vocabulary)
-        tokenizer = train_bpe(sample, vocab_size, threads)
-    with durable_file(folder / MODEL_FILE) as file:
-        file.write(tokenizer.model)
-    write_cache(folder / "train", train, tokenizer, threads)
-    write_cache(folder / "dev", dev, tokenizer, threads)
-    with durable_file(folder / PLAN_FILE) as file:
-        file.write(json.dumps({"format": FORMAT_VERSION} | asdict(plan)).encode())
+    """Fill `folder` with all that training needs. The plan goes last, and vouches for the rest."""
+    start = folder / START_FOLDER
+    remove_tree(start)
+    start.mkdir()
+    if request.base:
+        preset, config, codec = _pretrained(request.base, request, start)
+    else:
+        preset, config, codec = _from_scratch(train, survey, request)
+    config.afrocorpus = models.own_settings(config) | {
+        "format": models.FORMAT_VERSION,
+        "instructions": survey.instructions,
+        "context": preset.context,
+        "optimizer": preset.optimizer,
+    }
+    config.save_pretrained(start)
+    codec.save(start, survey.instructions)
+    flush(start)
+
+    languages = config.afrocorpus.get("languages", ())
+    encode = partial(encode_examples, codec, languages=languages, threads=request.threads)
+    write_cache(folder / "train", train, encode)
+    write_cache(folder / "dev", dev, encode)
+    write_seen(train, folder)
+    flush(folder / SEEN_FILE)
+    predictions = open_cache(folder / "train").lengths - 1
+    tokens, cut = int(predictions.sum()), int((predictions > preset.context).sum())
+    preset = _with_suitable_batch(preset, tokens, request)
+    size = parameters_of(config)
+    affordable = int(DEV_WORK["gpu" if request.gpus else "cpu"] / size)
+    wanted = MOST_DEV_BATCHES * max(preset.batch_tokens, MOST_BATCH_TOKENS_ON_CPU)
+    dev_tokens = max(min(affordable, wanted), preset.context)
+    base = request.base and preset.name
+    plan = Plan(preset, request.changes, base, size, survey, tokens, cut, dev_tokens)
+    plan.store(folder)
     return plan
 
 
-def _survey(train: Iterable[pa.Table], preset: Preset, sizes: Counter[str]) -> Plan:
-    counts: dict[str, Counter[str]] = {"source": Counter(), "license": Counter()}
-    instructions, example = False, None
-    for records in train:
-        if are_instructions(records) and not instructions:
-            instructions, example = True, as_string(records["instruction"][0].as_py())
-        for column, found in counts.items():
-            for value, count in tally(records[column]).items():
-                found[value or "not stated"] += count
-    sources, licenses = (dict(found.most_common()) for found in counts.values())
-    return Plan(preset, instructions, example, dict(sizes.most_common()), sources, licenses)
+def _from_scratch(
+    train: Iterable[pa.Table], survey: Survey, request: Request
+) -> tuple[Preset, Any, Codec]:
+    sizes, threads = Counter(survey.language_bytes), request.threads
+    preset = request.preset or suitable_preset(
+        sizes.total(), request.bound, gpus=request.gpus, threads=threads
+    )
+    preset = _changed(preset, request.changes)
+    tokenizer = request.tokenizer
+    if tokenizer is None:
+        sample = balanced_sample(train, sizes, request.seed)
+        suitable = min(suitable_vocabulary(sample.size), preset.most_vocabulary)
+        tokenizer = train_bpe(sample, preset.vocabulary or suitable, threads)
+    config = new_config(preset, len(tokenizer))
+    config.afrocorpus["continuing_lr"] = preset.lr / 4
+    return preset, config, OwnCodec(tokenizer)
+
+
+def _pretrained(base: str, request: Request, start: Path) -> tuple[Preset, Any, Codec]:
+    """The weights are copied, so that the run needs no network and outlives its base."""
+    config = models.load_config(base)
+    folder = Path(base).expanduser()
+    preset = continuing_preset(folder.resolve().name if folder.exists() else base, config)
+    preset = _changed(preset, request.changes)
+    if preset.context > (longest := models.longest_context(config) or preset.context):
+        raise InputError(f"The context of {base} is at most {longest}.")
+    codec, network = models.load_codec(base, config), models.load_network(base, config)
+    make_stock(network, models.own_settings(config))
+    network.save_pretrained(start)
+    return preset, network.config, codec
+
+
+def _changed(preset: Preset, changes: dict[str, Any]) -> Preset:
+    batch_tokens = max(preset.batch_tokens, changes.get("context", 0))
+    preset = replace(replace(preset, batch_tokens=batch_tokens), **changes)
+    preset.check()
+    return preset
+
+
+def _with_suitable_batch(preset: Preset, tokens: int, request: Request) -> Preset:
+    """A large batch wastes a small corpus, and gains a CPU nothing."""
+    if "batch_tokens" in request.changes:
+        return preset
+    most = preset.batch_tokens if request.gpus else MOST_BATCH_TOKENS_ON_CPU
+    suitable = min(preset.batch_tokens, most, tokens // LEAST_STEPS_PER_EPOCH)
+    return replace(preset, batch_tokens=max(suitable, preset.context))

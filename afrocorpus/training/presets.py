@@ -3,6 +3,7 @@
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from afrocorpus.errors import InputError, suggestion
 from afrocorpus.training.schedule import Bound
@@ -10,33 +11,53 @@ from afrocorpus.training.schedule import Bound
 # Rough figures, which only have to separate sizes that are several times apart.
 BYTES_PER_TOKEN = 4
 FLOPS_PER_THREAD = 40e9
-FLOPS_PER_GPU = 20e12
+FLOPS_PER_GPU = 40e12
 LEAST_DATA_PER_PARAMETER = 0.5
 LEAST_TRAINING_PER_PARAMETER = 5
 MOST_PARAMETERS_ON_CPU = 10e6
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Preset:
+    """Everything that decides what a run learns. A model given by --from brings its own shape."""
+
     name: str
-    layers: int
-    width: int
-    heads: int
-    feed_forward: int
     context: int
-    vocabulary: int
     batch_tokens: int
     lr: float
+    optimizer: Literal["muon", "adamw"] = "muon"
+    weight_decay: float = 0.1
+    architecture: Literal["llama", "gpt2"] = "llama"
+    layers: int = 0
+    width: int = 0
+    heads: int = 0
+    feed_forward: int = 0
+    vocabulary: int = 0  # 0 suits it to the text, up to `most_vocabulary`
+    most_vocabulary: int = 32000
+    tied: bool = True
+    shared_mlp: bool = False
+    dropout: float = 0.0
+    automatic: bool = False
 
     @property
     def parameters(self) -> int:
-        """Those of the layers, without the embeddings."""
+        """Those that each token passes through in the layers."""
         return self.layers * self.width * (4 * self.width + 3 * self.feed_forward)
+
+    def check(self) -> None:
+        if self.batch_tokens < self.context:
+            raise InputError(f"batch_tokens must be at least the context, {self.context}.")
+        if self.heads and self.width % (2 * self.heads):
+            raise InputError(f"The width, {self.width}, must be a multiple of twice the heads.")
+        if self.dropout >= 1:
+            raise InputError("dropout must be below 1.")
+        if self.shared_mlp and self.architecture != "llama":
+            raise InputError("shared_mlp needs architecture=llama.")
 
 
 def presets() -> dict[str, Preset]:
     text = Path(__file__).with_name("presets.toml").read_text(encoding="utf-8")
-    return {name: Preset(name, **values) for name, values in tomllib.loads(text).items()}
+    return {name: Preset(name=name, **values) for name, values in tomllib.loads(text).items()}
 
 
 def named_preset(name: str) -> Preset:
@@ -46,10 +67,10 @@ def named_preset(name: str) -> Preset:
     return known[name.lower()]
 
 
-def suitable_preset(text_bytes: int, bound: Bound, *, gpu: bool, threads: int) -> Preset:
+def suitable_preset(text_bytes: int, bound: Bound, *, gpus: int, threads: int) -> Preset:
     """The largest model that the text can fill and the run can train."""
     tokens = text_bytes / BYTES_PER_TOKEN
-    flops = FLOPS_PER_GPU if gpu else FLOPS_PER_THREAD * threads
+    flops = FLOPS_PER_GPU * gpus or FLOPS_PER_THREAD * threads
 
     def suits(preset: Preset) -> bool:
         trained = min(
@@ -58,10 +79,10 @@ def suitable_preset(text_bytes: int, bound: Bound, *, gpu: bool, threads: int) -
             bound.minutes * 60 * flops / (6 * preset.parameters),
         )
         return (
-            (gpu or preset.parameters <= MOST_PARAMETERS_ON_CPU)
+            (gpus > 0 or preset.parameters <= MOST_PARAMETERS_ON_CPU)
             and tokens >= LEAST_DATA_PER_PARAMETER * preset.parameters
             and trained >= LEAST_TRAINING_PER_PARAMETER * preset.parameters
         )
 
-    smallest, *larger = presets().values()
+    smallest, *larger = (preset for preset in presets().values() if preset.automatic)
     return [smallest, *filter(suits, larger)][-1]

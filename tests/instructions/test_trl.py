@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from afrocorpus.tokenization.examples import CHAT_TEMPLATE
+from afrocorpus.tokenization.own_codec import CHAT_TEMPLATE
 
 
 @pytest.mark.parametrize("layout", ["messages", "completion"])

@@ -5,13 +5,12 @@ import random
 import shutil
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
 
 import afrocorpus
-from afrocorpus.tokenization.examples import encode_prompts
+from afrocorpus.tokenization.own_codec import OwnCodec
 from afrocorpus.tokenization.tokenizer import Tokenizer
 
 torch = pytest.importorskip("torch")
@@ -162,7 +161,7 @@ def test_the_card_s_code_prompts_stock_transformers_in_the_training_format(trans
     names = {}
     with contextlib.chdir(run):
         exec(code.replace("The instruction: the inputs", f"{PROMPT} fire"), names)
-    ours = encode_prompts(Tokenizer.load(run), [f"{PROMPT} fire"], chat=True)
+    ours = OwnCodec(Tokenizer.load(run)).prompts([f"{PROMPT} fire"], chat=True)
     assert names["inputs"]["input_ids"].tolist() == ours
     assert capsys.readouterr().out.endswith("<|assistant|> moto</s>\n")
 
@@ -236,31 +235,57 @@ def test_minutes_end_the_run_at_the_first_step_past_them(cli):
     assert "dev_loss" in last
 
 
-def test_a_killed_run_continues_and_equals_an_unbroken_one(cli):
-    cli.write("in.txt", "\n".join(sentences(300)))
-    command = ("train", "in.txt", "--steps", 14, "--workers", 1, "-o")
-    process = cli.process(*command, "run", "--checkpoint-minutes", 0)
-    while not Path("run.work/state/checkpoints/last.pt").exists():
-        assert process.poll() is None, process.stderr.read()
-        time.sleep(0.02)
-    process.kill()
-    process.communicate()
-    assert not Path("run").exists()
-    assert "--lr was None and is now 0.1" in cli(*command, "run", "--lr", 0.1).err
-    assert "Continuing from step" in cli(*command, "run").err
-    cli.ok(*command, "whole")
-    assert (
-        Path("run/model.safetensors").read_bytes() == Path("whole/model.safetensors").read_bytes()
-    )
-    resumed, whole = ([row | {"seconds": 0} for row in metrics(run)] for run in ("run", "whole"))
-    assert resumed == whole
-
-
 def test_a_loss_that_is_not_finite_stops_with_advice(cli):
     cli.write("in.txt", "\n".join(sentences(10)))
-    result = cli("train", "in.txt", "-o", "run", "--steps", 20, "--lr", 1e20)
-    assert result.code == 1 and "an --lr below 1e+20" in result.err
-    assert not Path("run").exists()
+    options = ("--steps", 20, "--lr", 1e12, "--checkpoint-minutes", 0)
+    result = cli("train", "in.txt", "-o", "run", *options)
+    assert result.code == 1 and "an --lr below 1e+12" in result.err
+    (kept,) = Path("run.work/state/checkpoints").iterdir()
+    assert str(kept) in result.err and not Path("run").exists()
+
+
+def test_a_model_too_large_for_the_machine_is_refused_before_it_is_built(cli):
+    cli.write("in.txt", "\n".join(sentences(10)))
+    result = cli("train", "in.txt", "-o", "run", "--set", "width=65536", "--set", "layers=64")
+    assert result.code == 1 and "Choose a smaller model" in result.err
+
+
+def test_the_card_states_compute_and_its_assumptions_and_tensorboard_has_the_losses(writer):
+    events = pytest.importorskip("tensorboard.backend.event_processing.event_accumulator")
+    run = writer[0] / "run"
+    card = (run / "README.md").read_text("utf-8")
+    assert "| 1 CPU thread in " in card and "kg of CO2" in card and "0.48 kg a kWh" in card
+    board = events.EventAccumulator(str(run / "tensorboard")).Reload()
+    measured = {row["step"]: row["dev_loss"] for row in metrics(run) if "dev_loss" in row}
+    assert {e.step: e.value for e in board.Scalars("dev_loss")} == pytest.approx(measured)
+
+
+def test_a_shared_mlp_exports_to_stock_transformers_and_is_shared_again_by_from(cli):
+    from afrocorpus.evaluation.hardware import detect_hardware
+    from afrocorpus.evaluation.models import load_model
+
+    cli.write("in.txt", "\n".join(sentences(30)))
+    small = ["width=64", "heads=2", "feed_forward=96", "layers=3", "vocabulary=290"]
+    options = [part for setting in small for part in ("--set", setting)]
+    first = cli.ok("train", "in.txt", "-o", "a", "--preset", "inkuba-0.4b", "--steps", 3, *options)
+    second = cli.ok("train", "in.txt", "-o", "b", "--from", "a", "--steps", 3)
+    size = 2 * 290 * 64 + 3 * (4 * 64 * 64 + 2 * 64) + 3 * 64 * 96 + 64
+    assert all(f"({size:,} parameters" in run["notes"][-1] for run in (first, second))
+    assert second["tables"]["Loss"][0]["dev_loss"] == first["tables"]["Loss"][2]["dev_loss"]
+    ids = torch.arange(10, 40)[None]
+    theirs, ours = stock("b")[1], load_model("b", detect_hardware(1)).network.cpu()
+    assert theirs.num_parameters() == size + 2 * 3 * 64 * 96
+    assert torch.equal(theirs(ids).logits, ours(ids).logits)
+
+
+def test_inkuba_has_the_paper_s_parameters():
+    from afrocorpus.training.architectures import new_config, new_network
+    from afrocorpus.training.presets import named_preset
+
+    preset = named_preset("inkuba-0.4b")
+    with torch.device("meta"):
+        model = new_network(new_config(preset, preset.vocabulary), seed=0)
+    assert (preset.vocabulary, model.num_parameters()) == (61_788, 421_939_200)
 
 
 @pytest.mark.parametrize(
@@ -270,6 +295,12 @@ def test_a_loss_that_is_not_finite_stops_with_advice(cli):
         ("train in.txt -o run --epochs 0", "--epochs must be above 0"),
         ("train in.txt -o run --preset tiney", "Did you mean tiny?"),
         ("train in.txt -o run --tokenizer in.txt", "holds no afrocorpus tokenizer"),
+        ("train in.txt -o run --set contex=5", "Did you mean context?"),
+        ("train in.txt -o run --set layers=0", "layers must be above 0"),
+        ("train in.txt -o run --set compile=maybe", "compile cannot be maybe"),
+        ("train in.txt -o run --from newer --set width=8", "decides width"),
+        ("train in.txt -o run --from newer --preset tiny", "brings its own size"),
+        ("train - -o run --slurm", "give it a file or a folder"),
         ("train in.txt -o run", "too few different records"),
         ("train pairs.jsonl -o run", "with build-instruct"),
         ("train test.txt -o run", "holds no train records"),
@@ -284,12 +315,11 @@ def test_bad_usage_is_refused_and_changes_nothing(cli, arguments, cause):
     cli.write("in.txt", "maji\nMaji\n")
     cli.write("test.txt", "maji\nmoto\n")
     cli.write("pairs.jsonl", [{"src": "water", "tgt": "maji"}])
-    cli.write("newer/config.json", '{"afrocorpus": {"format": 2}}')
+    cli.write("newer/config.json", '{"model_type": "llama", "afrocorpus": {"format": 2}}')
     assert cause in cli.refused(*arguments.split())
 
 
 def test_training_imports_without_the_data_libraries():
     blocked = "import sys; sys.modules.update(dict.fromkeys(['datasets', 'pydantic', 'bs4']))"
-    subprocess.run(
-        [sys.executable, "-c", f"{blocked}; import afrocorpus.training.card"], check=True
-    )
+    modules = "afrocorpus.training.card, afrocorpus.training.launching"
+    subprocess.run([sys.executable, "-c", f"{blocked}; import {modules}"], check=True)

@@ -1,0 +1,72 @@
+"""Sharded checkpoints: whole or absent, and readable by any number of processes."""
+
+import json
+import shutil
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import torch.distributed.checkpoint as dcp
+
+from afrocorpus.corpus.places import write_whole
+from afrocorpus.errors import InputError
+from afrocorpus.training.history import History
+from afrocorpus.training.parallel import Team
+
+FOLDER = "checkpoints"
+_HISTORY_FILE = "history.json"
+
+
+class _Writer(dcp.FileSystemWriter):
+    def storage_meta(self) -> None:
+        """It would record this machine's path in a folder that users publish."""
+
+
+def latest(work: Path) -> Path | None:
+    return max((work / FOLDER).glob("step-*"), default=None)
+
+
+def save(work: Path, tensors: dict[str, Any], history: History, team: Team) -> None:
+    draft = work / FOLDER / "draft"
+    if team.leads:
+        shutil.rmtree(draft, ignore_errors=True)
+    team.wait()
+    with _plain_failures():
+        dcp.save(tensors, storage_writer=_Writer(draft), no_dist=not team.joined)
+    if team.leads:
+        write_whole(draft / _HISTORY_FILE, json.dumps(asdict(history)).encode())
+        final = draft.rename(draft.with_name(f"step-{history.step:09}"))
+        for older in set(final.parent.glob("step-*")) - {final}:
+            shutil.rmtree(older)
+    team.wait()
+
+
+def read_history(checkpoint: Path) -> History:
+    return History(**json.loads((checkpoint / _HISTORY_FILE).read_bytes()))
+
+
+def load(checkpoint: Path, tensors: dict[str, Any], *, alone: bool) -> None:
+    """Fill `tensors` in place."""
+    try:
+        with _plain_failures():
+            dcp.load(tensors, checkpoint_id=checkpoint, no_dist=alone)
+    except Exception as error:  # A damaged file can fail anywhere in the reader.
+        raise InputError(
+            f"The checkpoint {checkpoint} cannot be read ({type(error).__name__}).\n"
+            "Copy it again, or delete it to train from the first step."
+        ) from error
+
+
+@contextmanager
+def _plain_failures() -> Iterator[None]:
+    """The library wraps each failure, a full disk included, in one of its own."""
+    try:
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
+            yield
+    except dcp.CheckpointException as wrapper:
+        cause, _ = next(iter(wrapper.failures.values()))
+        # torch.save reports a failed write with the system's error only as its context.
+        raise cause.__context__ if isinstance(cause.__context__, OSError) else cause from None

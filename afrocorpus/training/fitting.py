@@ -1,0 +1,122 @@
+"""Fitting a step to the hardware: how much at once, what to recompute, and whether to compile."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from importlib.util import find_spec
+
+import torch
+from torch.utils.checkpoint import checkpoint
+from transformers import PreTrainedModel
+
+from afrocorpus.errors import AfrocorpusError
+from afrocorpus.evaluation.hardware import Hardware
+from afrocorpus.evaluation.likelihood import is_packing
+from afrocorpus.training.architectures import blocks_of
+from afrocorpus.training.presets import Preset
+from afrocorpus.training.schedule import Schedule
+from afrocorpus.training.settings import Tuning
+
+MOST_MICRO_BATCH_TOKENS = {"cpu": 4096, "cuda": 32768}
+USABLE_MEMORY = 0.8
+# Compiling takes about a minute and saves about a third, so it pays on a GPU after some minutes.
+STEPS_WORTH_COMPILING = 5000
+TOKENS_WORTH_COMPILING = 30e6
+SECONDS_WORTH_COMPILING = 300
+# Bytes: a weight, its gradient and two moments; and what a layer keeps for each unit of width.
+_PER_WEIGHT = 16
+_PER_ACTIVATION = 80
+_PER_LOGIT = 16
+
+
+@dataclass(frozen=True)
+class Fit:
+    micro_batch_tokens: int
+    recompute: bool = False
+    compile: bool = False
+    keep_whole: bool = True
+
+    def __str__(self) -> str:
+        extras = ["recomputing activations"] * self.recompute + ["compiled"] * self.compile
+        return ", ".join([f"up to {self.micro_batch_tokens:,} tokens at once", *extras])
+
+
+def require_memory(weights: int, hardware: Hardware, processes: int, neighbours: int) -> None:
+    """Without this the system would end the process in silence, perhaps after much swapping."""
+    needed, present = weights * _PER_WEIGHT, _memory_of_each(hardware, neighbours) * processes
+    if needed > present:
+        raise AfrocorpusError(
+            f"Training {weights:,} parameters takes over {needed / 1e9:,.0f} GB, and here there "
+            f"is {present / 1e9:,.0f} GB.\n"
+            "Choose a smaller model, or share it among more GPUs with --devices."
+        )
+
+
+def _memory_of_each(hardware: Hardware, neighbours: int) -> float:
+    return hardware.memory / (1 if hardware.is_gpu else neighbours)
+
+
+def fitted(
+    model: PreTrainedModel,
+    preset: Preset,
+    schedule: Schedule,
+    tuning: Tuning,
+    hardware: Hardware,
+    processes: int,
+    neighbours: int,
+) -> Fit:
+    """Choose, and set the model up for it. `neighbours` processes share this machine."""
+    memory = USABLE_MEMORY * _memory_of_each(hardware, neighbours)
+    weights = model.num_parameters()
+    keep_whole = 8 * weights < memory / 4
+    free = memory - weights * (_PER_WEIGHT / processes + 8 * (keep_whole and processes > 1))
+    recompute = tuning.recompute
+    if recompute is None:
+        recompute = free < preset.context * _bytes_per_token(model, hardware, False)
+    affordable = int(free / _bytes_per_token(model, hardware, recompute))
+    most = min(affordable, MOST_MICRO_BATCH_TOKENS[hardware.device.type], preset.batch_tokens)
+    compiling = tuning.compile
+    if compiling is None:
+        compiling = is_packing(model) and _compiling_pays(preset, schedule, hardware)
+    for block in blocks_of(model):
+        if recompute:
+            block.forward = partial(checkpoint, block.forward, use_reentrant=False)
+        if compiling:
+            block.compile(dynamic=True)
+    return Fit(
+        tuning.micro_batch_tokens or max(most, preset.context), recompute, compiling, keep_whole
+    )
+
+
+def _bytes_per_token(model: PreTrainedModel, hardware: Hardware, recompute: bool) -> float:
+    config, layers = model.config.get_text_config(), max(len(blocks_of(model)), 1)
+    width = model.get_input_embeddings().weight.shape[1]
+    layer = _PER_ACTIVATION * width * hardware.precision.itemsize / 2
+    kept = layer + 4 * width * layers if recompute else layer * layers
+    return kept + (0 if is_packing(model) else _PER_LOGIT * config.vocab_size)
+
+
+def _compiling_pays(preset: Preset, schedule: Schedule, hardware: Hardware) -> bool:
+    is_long = schedule.seconds >= SECONDS_WORTH_COMPILING and (
+        schedule.steps >= STEPS_WORTH_COMPILING
+        or schedule.steps * preset.batch_tokens >= TOKENS_WORTH_COMPILING
+    )
+    return is_long and hardware.has_flash_attention and find_spec("triton") is not None
+
+
+@contextmanager
+def advice_on_memory(fit: Fit) -> Iterator[None]:
+    try:
+        yield
+    except (MemoryError, RuntimeError) as error:
+        is_memory = isinstance(error, MemoryError | torch.OutOfMemoryError)
+        # On a CPU, torch has no error type for it.
+        if not is_memory and "DefaultCPUAllocator" not in str(error):
+            raise
+        less = f"--set micro_batch_tokens={max(fit.micro_batch_tokens // 2, 1)}"
+        raise AfrocorpusError(
+            f"Memory ran out. Give the same command with {less}"
+            f"{'' if fit.recompute else ' or --set recompute=true'}, or with more --devices.\n"
+            "It continues from the last checkpoint, and learns the same."
+        ) from None
