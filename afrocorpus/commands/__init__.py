@@ -22,7 +22,7 @@ COMMANDS = {
     "build-instruct": "Turn pairs and labelled data into instructions, with native prompts.",
     "templates": "Write a language's prompt templates as a sheet to edit.",
     "train": "Train a language model on documents or instructions.",
-    "evaluate": "Measure a model's bits per character, by language.",
+    "evaluate": "Measure a model's bits per character, or its zero-shot task scores.",
     "predict": "Continue a text, or follow an instruction.",
     "report": "Describe a corpus or compare runs, in tables and in an offline page.",
     "audit": "Draw a sample for speakers to judge, and read their verdicts back.",

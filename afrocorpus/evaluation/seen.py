@@ -8,6 +8,7 @@ it keeps the lowest hashes, which are a uniform sample.
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -69,6 +70,15 @@ def _keep_lowest(held: list[Hashes], count: int, limit: int) -> int:
     return int(keys[count]) if len(keys) > count else limit
 
 
+class Overlap(NamedTuple):
+    records: int
+    overlapping: int
+
+    @property
+    def percent(self) -> float:
+        return round(100 * self.overlapping / self.records, 2)
+
+
 @dataclass(frozen=True)
 class Seen:
     """Each key below `limit` that the training text had, less its last `shift` bits."""
@@ -87,30 +97,36 @@ class Seen:
             with pq.ParquetFile(path, page_checksum_verification=True) as file:
                 about = file.schema_arrow.metadata or {}
                 if int(about[b"format"]) > FORMAT_VERSION:
-                    raise InputError(f"{path} was written by a newer afrocorpus. Upgrade to use it.")
+                    raise InputError(
+                        f"{path} was written by a newer afrocorpus. Upgrade to use it."
+                    )
                 keys = file.read()["key"].to_numpy()
             return cls(keys, int(about[b"limit"]), int(about[b"shift"]))
         except (OSError, ValueError, KeyError, pa.ArrowException) as error:
             raise InputError(f"{path} is damaged. Copy it again, or delete it.") from error
 
     @property
-    def share(self) -> float:
-        """How much of the training text the sketch covers."""
-        return self.limit / _KEY_SPACE
+    def is_sample(self) -> bool:
+        return self.limit < _KEY_SPACE
 
-    def overlap(self, records: pa.Table) -> NDArray[np.float64]:
+    def overlap_of(self, test: Iterable[pa.Table]) -> Overlap:
+        sizes, found = [], 0.0
+        for records in test:
+            sizes.append(len(records))
+            found += self._weights(records).sum()
+        return Overlap(sum(sizes), min(sum(sizes), round(found)))
+
+    def _weights(self, records: pa.Table) -> NDArray[np.float64]:
         """For each record, 0 if it is not found, and otherwise how many records it stands for.
 
         That is 1 unless the sketch is a sample (Horvitz and Thompson 1952).
         """
-        found, chances = np.zeros(len(records), bool), np.zeros(len(records))
+        found, chances = np.zeros(len(records)), np.zeros(len(records))
         for keys, rows in _keys(records, stride=1):
-            found[rows[self._holds(keys)]] = True
-        if self.share == 1:
-            return found.astype(np.float64)
-        for _, rows in _keys(records, _STRIDE):
+            found[rows[self._holds(keys)]] = 1
+        for _, rows in _keys(records, _STRIDE) if self.is_sample else ():
             chances += np.bincount(rows, minlength=len(records))
-        return found / (1 - (1 - self.share) ** np.maximum(chances, 1))
+        return found / (1 - (1 - self.limit / _KEY_SPACE) ** np.maximum(chances, 1))
 
     def _holds(self, keys: Hashes) -> NDArray[np.bool_]:
         short = keys >> np.uint64(self.shift)
