@@ -103,12 +103,14 @@ class _Build:
 
     def _leaks(self, destination: Destination) -> "Settled":
         from afrocorpus.duplicates.crossing import TRAIN, settled
+        from afrocorpus.mixing.containment import with_contained
 
         def stated(records: pa.Table, _: int) -> np.ndarray:
             return np.maximum(split_ranks(records["split"]), TRAIN)
 
         with self.job.scratch(destination) as scratch:
-            return settled(self, stated, scratch, self.job.workers)
+            equal = settled(self, stated, scratch, self.job.workers)
+        return with_contained(equal, self, stated, self.job.languages, self.job.workers)[0]
 
     def _parts(self, leaks: "Settled | None") -> Iterator[tuple[Batch, Source]]:
         first_row = 0

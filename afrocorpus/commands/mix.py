@@ -10,18 +10,18 @@ import pyarrow as pa
 from afrocorpus.commands.declaration import Help, Job, Output, Summary, command
 from afrocorpus.corpus.batch import Batch
 from afrocorpus.corpus.records import by_language, text_columns
-from afrocorpus.duplicates.crossing import numbered
+from afrocorpus.duplicates.crossing import TRAIN, numbered
 from afrocorpus.engine import prefetched
 from afrocorpus.errors import InputError
 from afrocorpus.formats.reading import Records
 from afrocorpus.languages import UNDETERMINED, Profiles
-from afrocorpus.mixing.census import TokenCounter, census
+from afrocorpus.mixing.census import Census, TokenCounter, census
 from afrocorpus.mixing.copying import Mixture
 from afrocorpus.mixing.holding_out import hold_out
 from afrocorpus.mixing.repeats import with_repeats
 from afrocorpus.mixing.selection import Selection
 from afrocorpus.mixing.shuffling import Piles
-from afrocorpus.mixing.weighing import language_of, tables, weights
+from afrocorpus.mixing.weighing import Copies, language_of, tables, weights
 from afrocorpus.text.words import word_counts
 from afrocorpus.tokenization.counting import token_counter
 
@@ -55,8 +55,11 @@ def mix(
     with job.writing(output) as destination, job.scratch(destination) as scratch:
         found = census(sources.inputs, count, job.workers)
         selected = np.array([any(map(selection.has, cell.languages)) for cell in found.cells], bool)
-        held = hold_out(sources, found, selected, dev, job.seed, job.workers, scratch)
+        held = hold_out(
+            sources, found, selected, dev, job.seed, job.workers, scratch, job.languages
+        )
         weighed = weights(found, repeats, temperature, max_tokens, job.seed)
+        _check_has_train(found, weighed.copies, max_tokens)
         mixture = Mixture(found, selected, held, weighed.copies)
         piles = Piles(scratch / "piles", (weighed.repeats * selected) @ found.bytes_in, job.seed)
         for batch, first_row in prefetched(numbered(sources), job.workers):
@@ -68,6 +71,7 @@ def mix(
             job.summary.tables |= tables(found, weighed)
             unit = f"tokens of {Path(tokenizer).name}" if tokenizer else "words"
             destination.remarks += _remarks(job.summary.tables["Sources"], unit)
+            job.summary.notes += _gaps(job.summary.tables["Sources"], len(held.in_train))
     if not tokenizer:
         job.summary.notes.append("Tokens are counted as words. --tokenizer counts a model's.")
     if temperature != 1 and UNDETERMINED in map(language_of, found.cells):
@@ -93,6 +97,35 @@ class _Sources:
                     f"{first.public_names[0]} holds {first.kind} records but "
                     f"{other.public_names[0]} holds {other.kind} records. A mix is of one kind."
                 )
+
+
+def _check_has_train(found: Census, copies: Copies, budget: int | None) -> None:
+    """Dev and test alone would pass for a mix."""
+    if copies.any():
+        return
+    tokens = found.tokens[found.ranks == TRAIN]
+    if len(tokens):
+        more = f"--max-tokens from {budget:,}" if budget else "the repeats"
+        raise InputError(
+            f"Train would be empty: not one of its {len(tokens):,} records, of "
+            f"{tokens.mean():,.0f} tokens on average, fits these weights. Raise {more}."
+        )
+    if (found.ranks > TRAIN).any():
+        raise InputError(
+            "Train would be empty: each record is dev or test, repeats their text, or is left out "
+            "by --keep. Add a train input, or divide the records again with split --anew."
+        )
+
+
+def _gaps(rows: list[dict[str, Any]], in_train: int) -> Iterator[str]:
+    if absent := [row["source"] for row in rows if row["records"] and not row["mixed_records"]]:
+        names = ", ".join(absent[:3]) + (", ..." if len(absent) > 3 else "")
+        yield f"Train has nothing of {names}. Raise the repeats or --max-tokens."
+    if in_train:
+        yield (
+            f"Records drawn for dev but left out, since train has their text: {in_train:,}. "
+            "Sources that share text give less dev."
+        )
 
 
 def _word_counts(records: pa.Table, profiles: Profiles) -> np.ndarray:

@@ -10,9 +10,10 @@ from afrocorpus.corpus.batch import Batch
 from afrocorpus.corpus.ids import child_ids
 from afrocorpus.corpus.records import SPLITS, with_columns
 from afrocorpus.corpus.shards import BATCH_BYTES
-from afrocorpus.duplicates.crossing import TRAIN, Settled
+from afrocorpus.duplicates.crossing import TRAIN
 from afrocorpus.errors import InputError
 from afrocorpus.mixing.census import Census
+from afrocorpus.mixing.holding_out import Held
 from afrocorpus.mixing.weighing import Copies
 
 
@@ -20,7 +21,7 @@ from afrocorpus.mixing.weighing import Copies
 class Mixture:
     found: Census
     selected: np.ndarray
-    held: Settled
+    held: Held
     copies: Copies
 
     def account(self, batch: Batch, first_row: int) -> Batch:
@@ -31,7 +32,7 @@ class Mixture:
             raise InputError("An input changed while it was being read. Run the command again.")
         if not len(ranks):
             return batch
-        rejected = self.held.without_leaks(batch, first_row).rejected
+        rejected = self.held.rejecting(batch, first_row)
         plain = Batch(batch.records)
         rejected += plain.reject(~self.selected[self.found.cell[span]], "language").rejected
         rejected += plain.reject((ranks == TRAIN) & (copies == 0), "not_sampled").rejected

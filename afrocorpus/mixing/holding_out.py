@@ -1,6 +1,7 @@
 """A dev set from each source that has none, taken before anything is repeated."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -13,12 +14,29 @@ from afrocorpus.corpus.records import SPLITS, text_columns
 from afrocorpus.corpus.schemas import as_strings
 from afrocorpus.duplicates.crossing import IGNORED, TRAIN, Settled, settled
 from afrocorpus.duplicates.holding_out import UNASSIGNED, Ranks
+from afrocorpus.duplicates.tables import Rows
+from afrocorpus.languages import Profiles
 from afrocorpus.mixing.census import Census
+from afrocorpus.mixing.containment import with_contained
 from afrocorpus.text.hashing import Hashes, text_hashes
 
 # Dev is drawn from about this many records of a larger source, which bounds memory.
 CANDIDATES = 100_000
 _LONGEST_RUN = 10_000  # of one document's sentences that are candidates together
+_DEV = SPLITS.index("dev")
+
+
+@dataclass(frozen=True)
+class Held:
+    """`in_train` are the records that were drawn for dev, but whose text train has."""
+
+    leaks: Settled
+    in_train: Rows
+
+    def rejecting(self, batch: Batch, first_row: int) -> tuple[pa.Table, ...]:
+        seen = np.isin(np.arange(len(batch.records)) + first_row, self.in_train)
+        leaks = self.leaks.without_leaks(batch, first_row).rejected
+        return leaks + Batch(batch.records).reject(seen, "in_train").rejected
 
 
 def hold_out(
@@ -29,13 +47,14 @@ def hold_out(
     seed: int,
     workers: int,
     scratch: Path,
-) -> Settled:
+    profiles: Profiles,
+) -> Held:
     """Change `found.ranks` to each record's split, or IGNORED if it leaks or is not `selected`."""
     sources: dict[tuple[int, str], int] = {}
     source = np.array([sources.setdefault(cell[:2], len(sources)) for cell in found.cells], int)
     sizes = np.bincount(source, np.bincount(found.cell) * selected)
     chances = np.where(sizes > 0, CANDIDATES / np.maximum(sizes, 1), 0) * (share > 0)
-    chances[source[found.cell[found.ranks == SPLITS.index("dev")]]] = 0
+    chances[source[found.cell[found.ranks == _DEV]]] = 0
     np.maximum(found.ranks, TRAIN, out=found.ranks)
     found.ranks[~selected[found.cell]] = IGNORED
 
@@ -50,9 +69,15 @@ def hold_out(
     holds_any = chances.any() or (found.ranks > TRAIN).any()
     shares = (1 - share, share, 0)
     result = settled(batches if holds_any else (), ranking, scratch, workers, shares, seed)
+    drawn = result.rows[(found.ranks[result.rows] == TRAIN) & (result.ranks == _DEV)]
     found.ranks[result.rows] = result.ranks
-    found.ranks[result.leaking] = IGNORED
-    return result
+
+    def final(records: pa.Table, first_row: int) -> Ranks:
+        return found.ranks[first_row : first_row + len(records)]
+
+    result, in_train = with_contained(result, batches, final, profiles, workers, drawn)
+    found.ranks[result.leaking] = found.ranks[in_train] = IGNORED
+    return Held(result, in_train)
 
 
 def _lots(records: pa.Table, first_row: int) -> Hashes:

@@ -230,3 +230,31 @@ def test_an_input_with_nothing_usable_names_the_rule(cli):
     cli.write("in.jsonl", [{"question": "Nani?", "answers": [], "lang": "swa"}])
     result = cli("build-instruct", "in.jsonl", "-o", "out", "--cap", 5)
     assert result.code == 2 and "1 by no_answer" in result.err
+
+
+PASSAGE = "Mlima Kilimanjaro uko Tanzania, na ndio mrefu kuliko yote barani Afrika."
+
+
+@pytest.mark.parametrize("built_before", [False, True])
+@pytest.mark.parametrize("passage", [PASSAGE, "Uko Tanzania."])
+def test_a_test_questions_passage_is_not_in_train(cli, passage, built_before):
+    contexts = {
+        "train": [passage.upper(), "Ziwa Viktoria liko kati ya nchi tatu.", None, "-"],
+        "test": [passage, None, "-"],
+    }
+    for split, some in contexts.items():
+        rows = [{"question": f"{split} {n}?", "context": text} for n, text in enumerate(some)]
+        cli.write(f"{split}.jsonl", [row | {"answers": "Ndiyo", "lang": "swa"} for row in rows])
+        cli.ok("build-instruct", f"{split}.jsonl", "-o", f"built-{split}")
+    inputs = ("built-train", "built-test") if built_before else ("train.jsonl", "test.jsonl")
+    rows = built(cli, *inputs)
+    assert [row["context"] for row in rows] == contexts["train"][1:] + contexts["test"]
+    assert shown(cli.records("out.rejected.jsonl"), "reason") == [("leak",)]
+
+
+def test_a_test_sentence_is_not_inside_another_tasks_train_text(cli):
+    cli.write("test.jsonl", [{"src": "Kilimanjaro is the highest.", "tgt": PASSAGE} | PAIR])
+    texts = [f"{'Watalii wengi wamefika mwaka huu. ' * 9}{end}" for end in (PASSAGE, "Karibu.")]
+    cli.write("news.jsonl", [{"text": text, "label": "travel", "lang": "swa"} for text in texts])
+    rows = built(cli, "test.jsonl", "news.jsonl")
+    assert [row["inputs"] for row in rows if row["task"] == "topic"] == texts[1:]

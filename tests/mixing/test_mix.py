@@ -211,3 +211,64 @@ def test_the_kenyan_recipe_repeats_the_users_files_as_the_paper_does(cli):
 def test_a_mix_with_nothing_in_it_names_the_rule(cli, text, options):
     result = cli("mix", cli.write("in.jsonl", [{"text": text}]), "-o", "out", *options)
     assert result.code == 2 and f"1 by {'language' if options else 'empty'}" in result.err
+
+
+def sentence(number):
+    return " ".join(f"neno{number}x{n}" for n in range(5 + number % 20)).capitalize() + "."
+
+
+def document(number, *more):
+    return " ".join([*map(sentence, range(10 * number, 10 * number + 10)), *more])
+
+
+def test_no_dev_sentence_is_inside_a_train_document_nor_the_other_way_round(cli):
+    documents, sentences = [*map(document, range(60))], [*map(sentence, range(300, 900))]
+    cli.write("news.txt", "\n".join(documents)), cli.write("lines.txt", "\n".join(sentences))
+    summary, out = mixed(cli, "news.txt", "lines.txt=2", "--dev", 0.2)
+    train, dev = ({row["text"] for row in out[name]} for name in ("train", "dev"))
+    assert not [(a, b) for a in dev for b in train if a in b or b in a]
+    assert set(summary["rejected"]) == {"in_train", "leak"}
+    # No document is given up for a sentence, and no sentence is lost.
+    assert set(documents) <= train | dev and len(dev & set(sentences)) > 40
+    assert all(line in " ".join(train | dev) for line in sentences)
+
+
+@pytest.mark.parametrize("split", ["dev", "test"])
+def test_a_document_that_holds_a_sentence_of_a_sources_own_dev_or_test_is_a_leak(cli, split):
+    cli.write("held.jsonl", [{"id": "h", "text": sentence(13).upper(), "split": split}])
+    cli.write("news.txt", "\n".join(map(document, range(3))))
+    _, out = mixed(cli, "held.jsonl", "news.txt", "--dev", 0)
+    assert {row["text"] for row in out["train"]} == {document(0), document(2)}
+    assert [(r["reason"], r["duplicate_of"]) for r in cli.records("out.rejected")] == [
+        ("leak", "h")
+    ]
+
+
+def test_a_line_that_all_pages_share_is_no_leak(cli):
+    footer = "Jiunge na chaneli yetu upate habari mpya kila siku."
+    rows = [{"text": document(n, footer), "split": "train" if n else "dev"} for n in range(20)]
+    cli.write("a.jsonl", rows)
+    cli.write("b.txt", "\n".join(document(n, footer) for n in range(20, 60)))
+    summary, out = mixed(cli, "a.jsonl", "b.txt")
+    assert (summary["rejected"], len(out["dev"])) == ({}, 3)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "way_out"),
+    [
+        ("a.jsonl --max-tokens 2", "Raise --max-tokens"),
+        ("a.jsonl --max-tokens 2 --dev 0", "Raise --max-tokens"),
+        ("a.jsonl=0.001", "Raise the repeats"),
+        ("b.jsonl", "Add a train input"),
+        ("a.jsonl b.jsonl --keep zul", "Add a train input"),
+    ],
+)
+def test_a_mix_with_no_train_is_refused(cli, arguments, way_out):
+    write(cli, "a", 100, lang="swa"), write(cli, "b", 5, lang="zul", split="test")
+    assert way_out in " ".join(cli.refused("mix", *arguments.split(), "-o", "out").split())
+
+
+def test_a_source_that_the_budget_leaves_out_is_named(cli):
+    write(cli, "a", 1000), write(cli, "b", 2)
+    summary, _ = mixed(cli, "a.jsonl", "b.jsonl", "--max-tokens", 100)
+    assert summary["notes"][0].startswith("Train has nothing of b.")
