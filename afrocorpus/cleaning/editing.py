@@ -2,7 +2,9 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from itertools import groupby
 
 import numpy as np
@@ -10,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from afrocorpus.cleaning.labels import has_tokens, is_list, with_items, with_moved_offsets
-from afrocorpus.cleaning.masks import TOKEN_BREAK
+from afrocorpus.cleaning.masks import TOKEN_BREAK, are_phones
 from afrocorpus.cleaning.rewriting import changed_where, differing, flags, matching
 from afrocorpus.cleaning.rules import Edit, Flags, Group
 from afrocorpus.cleaning.settings import Settings
@@ -42,6 +44,13 @@ _TELLING_NAMES = {
     "accounts": (r"account.?(no|num)|paybill|till.?(no|num)|iban", "[ACCOUNT]"),
     "cards": (r"card.?(no|num)", "[CARD]"),
 }
+_ANY_NUMBER = r"^[A-Z]{0,2}\PL*(?:\pN\PL*){5}(?:[eE]\+\d+)?$"
+# The people of a chat that was saved as a table. A cell may be a name, an id or a phone number.
+_PARTIES = (
+    r"(^|[\W_])(sender|from|to|recipient|contact|author|user|participant|speaker|name|number|"
+    r"whats.?app|wa|jid|mtumaji|exp[eé]diteur|remetente)($|[\W_]|id|n[aou])"
+)
+_IDENTIFIERS = r"(?i:(^|[\W_])id)$|[a-z]Id$"
 
 
 def edited(batch: Batch, settings: Settings, profiles: Profiles, stripping: bool = False) -> Batch:
@@ -129,21 +138,30 @@ class _Editor:
         for rule in self._masks:
             pattern, mask = _TELLING_NAMES.get(rule.name, ("(?!)", ""))
             if re.search(pattern, name.lower()) and not pa.types.is_nested(kind):
-                column = self._blanked(column, owners, rule.name, mask)
+                is_number = partial(matching, pattern=_ANY_NUMBER)
+                column = self._blanked(column, owners, rule.name, is_number, mask)
+            elif rule.name == "phones" and re.search(_PARTIES, name.lower()):
+                is_phone = partial(are_phones, national=not re.search(_IDENTIFIERS, name))
+                column = self._blanked(column, owners, rule.name, is_phone, mask)
         if not (pa.types.is_string(column.type) or pa.types.is_large_string(column.type)):
             return column
         # A bare number in a column of identifiers is one of them.
-        chosen = (
-            matching(column, "[+@]|^0") if re.search(r"(?i:(^|[\W_])id)$|[a-z]Id$", name) else None
-        )
+        chosen = matching(column, r"[+@]|(^|\s)0") if re.search(_IDENTIFIERS, name) else None
         return self._settled(column, owners, self._masks, chosen=chosen)
 
-    def _blanked(self, column: pa.Array, owners: np.ndarray, rule: str, mask: str) -> pa.Array:
+    def _blanked(
+        self,
+        column: pa.Array,
+        owners: np.ndarray,
+        rule: str,
+        choose: Callable[[pa.Array], Flags],
+        mask: str,
+    ) -> pa.Array:
         is_number = pa.types.is_integer(column.type) or pa.types.is_floating(column.type)
         if not (is_number or pa.types.is_string(column.type)):
             return column
         written = column.cast(pa.string())
-        chosen = matching(written, r"^[A-Z]{0,2}\PL*(?:\pN\PL*){5}(?:[eE]\+\d+)?$")
+        chosen = choose(written)
         self.touched[rule][owners[chosen]] = True
         return pc.if_else(chosen, mask, written) if chosen.any() else column
 

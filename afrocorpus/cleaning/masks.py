@@ -5,11 +5,20 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from afrocorpus.cleaning.facts import any_of
-from afrocorpus.cleaning.phones import DIGIT, FEWEST_DIGITS, GAP, Span, ascii_digits, phone_spans
-from afrocorpus.cleaning.rewriting import rewritten
-from afrocorpus.cleaning.rules import Group, edit
+from afrocorpus.cleaning.phones import (
+    DIGIT,
+    FEWEST_DIGITS,
+    GAP,
+    Span,
+    ascii_digits,
+    is_phone,
+    phone_spans,
+)
+from afrocorpus.cleaning.rewriting import flags, matching, rewritten
+from afrocorpus.cleaning.rules import Flags, Group, edit
 
 # Tokens are joined by this while they are masked, and a mask over several covers each of them.
 TOKEN_BREAK = "\x1f"
@@ -26,6 +35,13 @@ _EMAIL = (
     rf"(?i)(?<!{_LOCAL}){_LOCAL}++(?:'{_LOCAL}++)?"
     rf"(?:{_AT}(?!user\b)(?:[a-z0-9-]{{1,63}}{_DOT}){{1,6}}[a-z]{{2,24}}"
     rf"|\s?@\s?(?:{_PROVIDERS})\s?[.,]?\s?(?:com|fr|co\.[a-z]{{2}})\b)"
+)
+# Where a domain is complete: after a provider, a country, or a generic ending and any country.
+_GENERIC = "com|org|net|edu|gov|int|info|biz|africa"
+_COMPLETE_DOMAIN = re.compile(
+    rf"(?i:@(?:gmail|icloud)\.com|\.(?:{_GENERIC}|co|ac|go|or|ne|sc|gouv)\.[a-z]{{2}})(?=\.)"
+    rf"|\.(?:{_GENERIC}|[a-z]{{2}})(?=\.?[A-Z][a-z])"
+    rf"|(?i:(?:\.(?:com|org|net|edu|gov)|@(?:{_PROVIDERS})\.fr)(?=\.[a-z]{{3,}}$))"
 )
 _NEAR_EMAIL = (
     rf"[@＠](?:[A-Za-z0-9-]+(?:\.[A-Za-z0-9]|.?[\[(]dot)|.?(?i:{_PROVIDERS}))"
@@ -124,7 +140,15 @@ def _passes_luhn(written: str) -> bool:
 @edit(Group.MASKS, screen=_NEAR_EMAIL)
 def emails(texts: pa.Array) -> pa.Array:
     """E-mail addresses."""
-    return _masked(texts, _NEAR_EMAIL, partial(_matches, _EMAIL), "[EMAIL]")
+    return _masked(texts, _NEAR_EMAIL, _email_spans, "[EMAIL]")
+
+
+def _email_spans(text: str) -> Iterator[Span]:
+    """People leave out the space after a full stop, and the next word is no part of the domain."""
+    for start, end in _matches(_EMAIL, text):
+        at = text.find("@", start, end)
+        complete = _COMPLETE_DOMAIN.search(text, at, end) if at >= 0 else None
+        yield start, complete.end() if complete else end
 
 
 @edit(Group.MASKS, screen=_digits(5))
@@ -174,6 +198,13 @@ def _account_spans(text: str) -> Iterator[Span]:
 def phones(texts: pa.Array) -> pa.Array:
     """Phone numbers, which are mobile-money numbers too."""
     return _masked(texts, _digits(FEWEST_DIGITS), phone_spans, "[PHONE]")
+
+
+def are_phones(cells: pa.Array, national: bool) -> Flags:
+    """Which cells are a phone number, even one whose + or 0 a spreadsheet has dropped."""
+    numbers = cells.filter(matching(cells, r"^\PL*(?:\pN\PL*){9}$|\d[eE]\+")).unique()
+    chosen = [cell for cell in numbers.to_pylist() if is_phone(cell, national)]
+    return flags(pc.is_in(cells, pa.array(chosen, cells.type)))
 
 
 RULES = (emails, id_numbers, cards, accounts, phones)

@@ -37,13 +37,17 @@ _YEARS = re.compile(r"(?:(?:1\d|20)\d\d\D*)+")
 _GROUPINGS = {
     (2, 2, 2, 2), (2, 3, 2, 2), (3, 2, 2, 2), (1, 2, 2, 2, 2), (2, 3, 4), (3, 6), (9,), (10,),
 }  # fmt: skip
+_IN_PAIRS = re.compile(r"0\d(\W)\d\d(?:\1\d\d){3}")
 _NORTH_AMERICAN = re.compile(r"(?:1\W{1,2})?[2-9]\d\d\W{1,2}\d{3}\W\d{4}")
+# As a spreadsheet saves a number with its calling code: 2.54712E+11.
+_ROUNDED = re.compile(r"\d[.,]\d+[eE]\+1[0-2]")
 # Africa's calling codes.
 _AFRICAN = re.compile(r"2[0-7]|291")
 
 
 class _Cues(NamedTuple):
     phone: re.Pattern[str]
+    phone_itself: re.Pattern[str]
     number: re.Pattern[str]
     money_before: re.Pattern[str]
     money_after: re.Pattern[str]
@@ -54,7 +58,8 @@ def _cues() -> _Cues:
     phone, number, link, money = (any_of("cues", n) for n in ("phone", "number", "link", "money"))
     patterns = (
         rf"(?<![\w\[]){phone}(?:[^\w\[]+[^\W\d]+){{0,3}}\W*$",
-        rf"(?<!\w){number}(?:\W+{link}){{0,2}}\W*$",
+        rf"(?<![\w\[]){phone}\W*$",
+        rf"(?<!\w){number}(?:\W+{link}){{0,3}}\W*$",
         rf"(?<![^\W\d]){money}\.?\s?$|[$€£₦₵¢]\s?$",
         rf"\s?(?:(?=\w\w|\W){money}(?!\w)|/[=-]|%|[.,]\d\d?(?!\d))",
     )
@@ -116,6 +121,16 @@ class _Number(NamedTuple):
     in_address: bool
 
     @property
+    def is_count(self) -> bool:
+        """Page numbers, verse numbers and calendars. A phone number's pairs may count up too."""
+        steps = sum(abs(int(b) - int(a)) == 1 for a, b in pairwise(self.parts))
+        if steps < max(3, len(self.parts) - 2):
+            return False
+        if re.search(rf"\d{GAP}{{1,3}}$", self.before) or re.match(rf"{GAP}{{1,3}}\d", self.after):
+            return True
+        return not (_IN_PAIRS.fullmatch(self.written) or _cues().phone.search(self.before))
+
+    @property
     def digits(self) -> str:
         return "".join(self.parts)
 
@@ -151,7 +166,7 @@ def _international(number: _Number) -> int:
 def _national(number: _Number) -> int:
     """The same for one that begins with 0, which no quantity does."""
     parts, digits = number.parts, number.digits
-    if digits[0] != "0" or digits[1] == "0" or _is_count(parts):
+    if digits[0] != "0" or digits[1] == "0" or number.is_count:
         return 0
     if not re.fullmatch(r"(?:\d{3,5}\W?/\W?\d\d)?[^(/]+", number.written):
         return 0
@@ -165,7 +180,7 @@ def _national(number: _Number) -> int:
 def _bare(number: _Number) -> int:
     """The same for one with no prefix, which needs a cue or a telling shape."""
     (parts, written, before, after, in_address), digits = number, number.digits
-    if len(digits) > 13 or _YEARS.fullmatch(written) or _is_count(parts):
+    if len(digits) > 13 or _YEARS.fullmatch(written) or number.is_count:
         return 0
     is_decimal = re.fullmatch(r"\d+\.\d+", written) or re.search(r"(?<!\d)\d{1,4}[.,]$", before)
     if "/" in written or is_decimal:
@@ -180,6 +195,10 @@ def _bare(number: _Number) -> int:
     )
     if has_code and (is_cued or not is_round) and _is_valid(digits):
         return 4
+    # Straight after a cue, a mobile number may be round, or be grouped as an amount is.
+    is_announced = cues.phone_itself.search(before) or cues.number.search(before)
+    if is_announced and len(digits) > 8 and digits[-5:] != "00000" and _is_african_mobile(digits):
+        return 3
     if is_round:
         return 0
     if is_cued and not (is_amount and len(digits) < 8 and ":" not in before[-3:]):
@@ -201,10 +220,16 @@ def _is_shaped_like_one(number: _Number) -> bool:
     return grouping in _GROUPINGS and number.digits[0] > "1" and _is_african_mobile(number.digits)
 
 
-def _is_count(parts: list[str]) -> bool:
-    """Page numbers, verse numbers and calendars."""
-    steps = sum(abs(int(b) - int(a)) == 1 for a, b in pairwise(parts))
-    return steps >= max(3, len(parts) - 2)
+def is_phone(cell: str, national: bool) -> bool:
+    """Whether a bare number is valid with its calling code, or else as a `national` mobile."""
+    if _ROUNDED.fullmatch(cell):
+        return True
+    if re.search(r"[^\W\d]|[:/,]", cell):
+        return False
+    digits = ascii_digits(re.sub(r"\D", "", cell))
+    if len(digits) > 10:
+        return _is_valid(digits)
+    return national and digits[:1] > "1" and _is_african_mobile(digits)
 
 
 def ascii_digits(digits: str) -> str:

@@ -3,12 +3,14 @@ import random
 from pathlib import Path
 
 import phonenumbers
+import pytest
 
 PHONES = [
     "0712345678", "0712 345 678", "+254 712 345 678", "+254712345678", "254712345678",
     "+254 (0) 712 345678", "(+229) 62 58 04 49", "00212633136210", "0803 123 4567", "072-828-9942",
     "(011) 877-3600", "0911 23 45 67", "07 12 34 56 78", "77 562 14 73", "699040928", "84 123 4567",
     "٠١٠٠١٢٣٤٥٦٧", "0712\xa0345\u200b678", "\u202a+27 82 123‑4567", "(480)218-7000", "0700 000 000",
+    "07.08.09.10.11", "05 06 07 08 09",
 ]  # fmt: skip
 OTHER_NUMBERS = [
     "mwaka 2019-2020", "1990 1991 1992", "12.05.2010 10:30", "2013-02-12 10:04", "17 03 2011",
@@ -18,6 +20,7 @@ OTHER_NUMBERS = [
     "22 23 24 25 26 27 28 29 30 31 1 2", "simu 1500000 ziliuzwa", "account 50000", "till 2020",
     "https://gazeti.example/2020/01/71234567-habari", "አዋጅ ቁጥር 1097/2011", "43.703479, -1.292066",
     "(97 039/1 617 204)", "+2 500 000", "@user.Habari", "1900 1950 2000 2050",
+    "01 02 03 04 05 06 07 08", "idadi ni 722 123 456", "nambari 250 000 000",
     "41 265 988 523 497 414 940 802 849 310 9 27 712 345 678 12 5",
 ]  # fmt: skip
 
@@ -51,6 +54,11 @@ def test_numbers_beside_other_numbers_and_words(edited):
         "Mogala: 5922191 kgotsa 5922192": "Mogala: [PHONE] kgotsa [PHONE]",
         "Piga 0712345678 ulipe 1500250": "Piga [PHONE] ulipe 1500250",
         "12/05/2020 0712345678": "12/05/2020 [PHONE]",
+        "Appelez au 722 123 456.": "Appelez au [PHONE].",
+        "joignable au 677 123 456": "joignable au [PHONE]",
+        "mon numéro est le 677 123 456": "mon numéro est le [PHONE]",
+        "namba yangu ni 722 123 000": "namba yangu ni [PHONE]",
+        "Tél. 70 71 72 73": "Tél. [PHONE]",
         "250788123456 n'abandi": "[PHONE] n'abandi",
     }
     assert edited(list(cases)) == list(cases.values())
@@ -77,6 +85,36 @@ def test_other_personal_details(edited):
         "kwa GB82 WEST 1234 5698 7654 32 leo": "kwa [ACCOUNT] leo",
     }
     assert edited(list(cases)) == list(cases.values())
+
+
+def test_the_word_after_an_address_survives_a_missing_space(edited):
+    cases = {
+        "x@gmail.com.Asante": "[EMAIL].Asante",
+        "x@gmail.com.na wewe": "[EMAIL].na wewe",
+        "x@mfano.org.asante": "[EMAIL].asante",
+        "x@mfano.co.ke.Na wewe": "[EMAIL].Na wewe",
+        "x@yahoo.frMerci": "[EMAIL]Merci",
+        "x@Mfano.Co.Ke": "[EMAIL]",
+        "x@edu.mfano.sn": "[EMAIL]",
+        "x@idara.edu.mfano.sn": "[EMAIL]",
+        "x@mfano.com.ng": "[EMAIL]",
+    }
+    assert edited(list(cases)) == list(cases.values())
+
+
+@pytest.mark.parametrize("column", ["Sender", "author", "From", "sender_id"])
+def test_the_senders_of_a_chat_saved_as_a_table_are_masked(cli, column):
+    senders = ["+254 712 345 678", "254712345678", "447911123456", "2.54712E+11", "0712345678"]
+    others = ["Amina", "17", "1710234567", "1234567890123456789"]
+    rows = [f"12/03/2024;09:15;{sender};Habari za asubuhi" for sender in senders + others]
+    cli.write("chat.csv", "\r\n".join([f"Date;Time;{column};Message", *rows]))
+    cli.ok("clean", "chat.csv", "-o", "out.jsonl")
+    assert [row[column] for row in cli.records("out.jsonl")] == ["[PHONE]"] * 5 + others
+
+
+def test_a_sender_that_a_spreadsheet_made_a_number_is_masked(clean):
+    kept = clean([{"text": "Habari", "sender": n} for n in (254712345678, 712345678)])[0]
+    assert [row["sender"] for row in kept] == ["[PHONE]"] * 2
 
 
 def test_a_number_is_found_anywhere_in_a_long_document(edited):
