@@ -12,7 +12,8 @@ from afrocorpus.corpus.records import flat, with_columns
 from afrocorpus.errors import InputError
 from afrocorpus.identification import Identifier, other_languages, wrong_language_message
 from afrocorpus.identification.relatives import sisterhood
-from afrocorpus.languages import UNDETERMINED
+from afrocorpus.languages import UNDETERMINED, Profiles
+from afrocorpus.text.sentences import split_sentences
 
 _SAMPLE = 300
 
@@ -39,10 +40,15 @@ def checked(
     With `each`, single records in other languages, close ones apart, are rejected.
     """
     declared, texts = side["lang"][0].as_py(), side["text"]
-    if not each:
-        texts = texts.take(np.arange(0, len(texts), len(texts) // _SAMPLE + 1))
+    texts = texts if each else _sample(texts)
     others = other_languages(identifier, texts, declared)
     counts = others.counts()
+    # Rejecting most of a side would decide what the evidence may be too thin to say.
+    is_doubted = 2 * counts.total() > len(texts)
+    if is_doubted and not wrong_language_message(declared, counts, len(texts)):
+        # A side is often one long document, whose sentences are the evidence.
+        texts = _sample(split_sentences(texts, Profiles().get(UNDETERMINED)).flatten())
+        counts = other_languages(identifier, texts, declared).counts()
     strangers = [code for code in counts if sisterhood(code) != sisterhood(declared)]
     message = wrong_language_message(declared, counts, len(texts), option)
     if message and counts.most_common(1)[0][0] in strangers:
@@ -50,8 +56,12 @@ def checked(
             f"{side['source'][0]}: {message}\nIf {declared} is right, teach it with `afrocorpus "
             f"learn TEXT --lang {declared} -o DIR`, and add --profiles DIR."
         )
-    if message or not each:
+    if is_doubted or not each:
         return Batch(side), message
     foreign = pc.is_in(others.codes, pa.array(strangers, pa.string()))
     rejected = Batch(side).reject(foreign, OTHER_LANGUAGE, value=others.scores, detail=others.codes)
     return rejected, None
+
+
+def _sample(texts: pa.Array) -> pa.Array:
+    return texts.take(np.arange(0, len(texts), len(texts) // _SAMPLE + 1))

@@ -13,6 +13,7 @@ from afrocorpus.corpus.records import flat, language_column, text_columns, with_
 from afrocorpus.errors import InputError
 from afrocorpus.identification import Identifier, load_identifier
 from afrocorpus.identification.fasttext_models import FastTextIdentifier
+from afrocorpus.identification.switching import kept_with_switching
 from afrocorpus.identification.verdicts import matching
 from afrocorpus.languages import UNDETERMINED, language_name
 
@@ -88,7 +89,11 @@ def _identified(
         verdicts = identifier.identify(texts, among)
         labels, scores = verdicts.labels, verdicts.scores
         if keep:
-            kept_labels, kept_scores = verdicts.kept_as(keep)
+            kept_labels, kept_scores = (
+                kept_with_switching(identifier, texts, verdicts, keep)
+                if isinstance(identifier, Identifier)
+                else verdicts.kept_as(keep)
+            )
             other = kept_labels < 0
             labels, scores = (
                 np.where(other, labels, kept_labels),

@@ -23,6 +23,8 @@ _SISTER = (0.98, 150)
 _AGAINST_UNKNOWN = (0.98, 40)
 _MOST_DECLARED_SHARE = 0.15
 _WORLD_LANGUAGES = ("eng", "fra")
+# Fewer may be quotations, or the identifier's own mistakes.
+_FEWEST_TELLING_TEXTS = 5
 
 
 @dataclass(frozen=True)
@@ -91,7 +93,7 @@ def wrong_language_message(
     declared: str, counts: Mapping[str, int], total: int, option: str = "--lang"
 ) -> str | None:
     """A sentence if most of `total` texts are in other languages, as `counts` has them."""
-    if not counts or 2 * sum(counts.values()) <= total:
+    if max(counts.values(), default=0) < _FEWEST_TELLING_TEXTS or 2 * sum(counts.values()) <= total:
         return None
     found = max(counts, key=counts.__getitem__)
     return (

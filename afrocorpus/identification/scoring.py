@@ -51,7 +51,7 @@ from afrocorpus.text.compiling import inlined, kernel
 # The columns of `Scores.evidence`. All but the first two are about the winner.
 LETTERS, RIVALS, JUDGED, GAIN, FAMILIAR, SWITCHED = range(6)
 
-_UNLISTED = 1024
+UNLISTED = 1024
 _DROPPED = 1 << 30
 _SYLLABARIES = 0x1200  # From here on, a letter says about as much as two Latin ones.
 
@@ -65,7 +65,7 @@ _WORD_WEIGHT, _NAME_WEIGHT = 3, 1
 _HOPELESS = 100 * _WORD_WEIGHT
 _TRIGRAM_WEIGHT = 2
 _FEW_WORDS = 8  # With more, names are not compared at all.
-_SWITCH_MARGIN = 8
+SWITCH_MARGIN = 8
 _COMMON_WORD_COST = 44
 _WORST_GAIN, _BEST_GAIN = -24, 32
 _MOST_JUDGED = 120
@@ -93,7 +93,7 @@ def empty_scores(passages: int) -> Scores:
 
 @inlined
 def _word_cost(buckets: Integers, first: int, size: int, key: int) -> int:
-    return ((look_up(buckets, first, size, key) - 1) & (_UNLISTED - 1)) + 1
+    return ((look_up(buckets, first, size, key) - 1) & (UNLISTED - 1)) + 1
 
 
 @inlined
@@ -112,7 +112,7 @@ def _letter_worth(symbol: int) -> int:
 
 
 @kernel
-def _list_costs(
+def list_costs(
     words: Integers, buckets: Integers, spans: Integers, language: int, costs: Integers
 ) -> None:
     first, size = spans[language, WORDS_FIRST], spans[language, WORDS_SIZE]
@@ -150,7 +150,7 @@ def _race(
             language = candidates[rank]
             first, size = spans[language, WORDS_FIRST], spans[language, WORDS_SIZE]
             cost = _word_cost(buckets, first, size, words[word, KEY])
-            if cost == _UNLISTED:
+            if cost == UNLISTED:
                 first, size = spans[language, SPELLING_FIRST], spans[language, SPELLING_SIZE]
                 novelty = traits[language, NEW_WORD] + traits[language, NEW_LETTER] * (end - start)
                 if listed == 0:
@@ -192,10 +192,10 @@ def _judge_fit(
         if judged >= _MOST_JUDGED or gain > 40 + 1.5 * judged:
             break
         start, end, cost = words[word, START], words[word, END], costs[word]
-        if words[word, SKIPPED] or (end - start > 3 and loans[word] + _SWITCH_MARGIN < cost):
+        if words[word, SKIPPED] or (end - start > 3 and loans[word] + SWITCH_MARGIN < cost):
             continue
         letters = (end - start) * _letter_worth(symbols[start]) + 1
-        if cost == _UNLISTED:
+        if cost == UNLISTED:
             listed = list_ngrams(symbols, start, end, ORDER, ngrams)
             cost = spelling_cost(ngrams, listed, end - start, buckets, first, size) + 4
         elif letters > 4:
@@ -214,7 +214,7 @@ def _switched_letters(words: Integers, costs: Integers, other_costs: Integers) -
     letters = 0
     for word in range(len(words)):
         length = words[word, END] - words[word, START]
-        other = other_costs[word] + _SWITCH_MARGIN < costs[word]
+        other = other_costs[word] + SWITCH_MARGIN < costs[word]
         letters += (length + 1) * (other & (length > 2) & (words[word, SKIPPED] == 0))
     return letters
 
@@ -260,8 +260,8 @@ def score_passages(
         if len(words) == 0:
             continue
         length = words[-1, END]
-        _list_costs(words, buckets, spans, lenders[0], english)
-        _list_costs(words, buckets, spans, lenders[1], french)
+        list_costs(words, buckets, spans, lenders[0], english)
+        list_costs(words, buckets, spans, lenders[1], french)
         for word in range(len(words)):
             loans[word] = min(english[word], french[word])
 
@@ -286,7 +286,7 @@ def score_passages(
         evidence = out.evidence[passage]
         evidence[LETTERS] = (length - len(words)) * _letter_worth(symbols[1])
         evidence[RIVALS] = len(candidates) - 1
-        _list_costs(words, buckets, spans, winner, costs)
+        list_costs(words, buckets, spans, winner, costs)
         fit = _judge_fit(symbols, words, costs, loans, tables, winner, ngrams)
         evidence[JUDGED], evidence[GAIN], evidence[FAMILIAR] = fit
 
@@ -297,7 +297,7 @@ def score_passages(
             sum_trigrams(symbols, words, sketch, head_starts, rows, sums)
             leaders(sums, 1, own[:1])
             other = own[0]
-            _list_costs(words, buckets, spans, other, loans)
+            list_costs(words, buckets, spans, other, loans)
             switched = _switched_letters(words, costs, loans)
         else:
             switched, other = _switched_letters(words, costs, english), lenders[0]

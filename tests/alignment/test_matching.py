@@ -103,6 +103,16 @@ def test_swapped_languages_are_noticed_and_named(cli, folders):
     assert "not English (eng). Did you mean --src-lang swa?" in message
 
 
+def test_one_document_is_judged_by_its_sentences_and_one_sentence_is_too_little(cli, articles):
+    for code in ("en", "sw"):
+        cli.write(f"{code}.txt", "\n".join(article[code]["text"] for article in articles[:2]))
+    assert "--src-lang swa?" in cli.refused("align", "sw.txt", "en.txt", *EN_SW, "-o", "p")
+    cli.write("en.txt", "The committee will meet on 12 March 2024 to discuss the annual budget.")
+    cli.write("sw.txt", "Committee meeting ya annual budget will be held on 12 March 2024.")
+    summary = cli.ok("align", "en.txt", "sw.txt", *EN_SW, "-o", "p", "--min-score", 0)
+    assert summary["written"] == 1 and "Did you mean" not in str(summary["notes"])
+
+
 def test_a_document_in_another_language_is_rejected_as_such(cli, folders):
     cli.write("sw/0.txt", Path("en/0.txt").read_bytes())
     cli.ok("align", "en", "sw", *EN_SW, "-o", "p.jsonl")

@@ -130,7 +130,7 @@ def test_a_rejection_names_its_side_language_and_score(clean):
 
 
 def test_a_wrong_language_is_named(cli):
-    cli.write("in.txt", f"{SWAHILI}\n" * 3)
+    cli.write("in.txt", f"{SWAHILI}\n" * 5)
     result = cli("clean", "in.txt", "--lang", "hau", "-o", "out")
     assert result.code == 2
     assert "Did you mean --lang swa?" in " ".join(result.err.split())

@@ -182,8 +182,8 @@ def test_the_language_comes_from_the_text_and_a_wrong_one_is_named(serve, pages,
     english = [
         "The government said on Monday that schools will open again next week in all regions."
     ]
-    site = serve(pages.newspaper(3) | {"/habari/0": pages.article(0, paragraphs=english)})
-    langs = ["eng", "swa", "swa"]
+    site = serve(pages.newspaper(6) | {"/habari/0": pages.article(0, paragraphs=english)})
+    langs = ["eng", *["swa"] * 5]
     assert [record["lang"] for record in crawl(site.url).records] == langs
     mistaken = crawl(site.url, "--lang", "yor", "--offline")
     assert [record["lang"] for record in mistaken.records] == langs

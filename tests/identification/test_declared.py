@@ -38,6 +38,7 @@ def test_ometo_bibles_survive_in_both_scripts(identifier, data, name):
 
 def test_a_wrong_language_is_named_only_when_most_texts_say_so():
     assert wrong_language_message("hau", {"swa": 5}, 10) is None
+    assert [wrong_language_message("hau", {"swa": n}, n) for n in range(5)] == [None] * 5
     assert wrong_language_message("hau", {"eng": 1, "swa": 8}, 10, "--src-lang") == (
         "8 of 10 texts are in Swahili (swa), not Hausa (hau). Did you mean --src-lang swa?"
     )

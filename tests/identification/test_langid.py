@@ -70,6 +70,18 @@ def test_code_switched_text_is_kept_as_swahili_with_english(cli, sentences):
     assert (rejected["reason"], rejected["lang"]) == ("language", "eng")
 
 
+def test_keep_spares_slang_and_mixed_lines_that_fit_no_language(cli, sentences, invented):
+    sheng = [
+        "Manze hiyo keja ni noma sana buda",
+        "Poa sana bro, tutabonga baadaye",
+        "Please nitumie hiyo assignment before deadline",
+    ]
+    assert "swa" not in codes(identified(cli, sheng))
+    others = [*invented, sentences["eng"], sentences["fra"], "Hakuna matata is a song in that film"]
+    kept = identified(cli, [*sheng, *others], "--keep", "swa")
+    assert [(record["text"], record["lang"]) for record in kept] == [(t, "swa") for t in sheng]
+
+
 def test_keep_spares_a_short_sentence_that_a_sister_won_narrowly(cli):
     for sister in ("zul", "xho"):
         assert (
