@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from lxml import etree
 
@@ -27,30 +27,57 @@ _FURNITURE_ROLES = frozenset(
     ["navigation", "complementary", "contentinfo", "banner", "dialog", "alertdialog", "search"]
 )
 _FURNITURE = re.compile(
-    r"(?<![a-z0-9])(?:ads?|adv|dfp|nav|menu|meta|tags?|date|time|timestamp|bio|cta|rail|share|"
-    r"print|more|next|prev|previous|credits?|tools|login|signup|rating|poll|promo|likes?|"
-    r"author|authors|header|footer|toc|reply|respond|search|follow|gdpr|attribution)(?!\d*[a-z])|"
-    r"comment(?!ary)|disqus|sidebar|navbar|navigation|breadcrumb|byline|dateline|caption|"
+    r"(?<![a-z0-9])(?:ads?|adv|dfp|nav|menu|meta|tags?|date|timestamp|bio|cta|share|"
+    r"prev|previous|credits?|tools|login|signup|promo|"
+    r"author|authors|header|footer|toc|gdpr|attribution)(?!\d*[a-z])|"
+    r"sidebar|navbar|navigation|breadcrumb|byline|dateline|caption|"
     r"related|recommend|popular|trending|sharing|sharedaddy|social|newsletter|subscri|advert|"
     r"sponsor|cookie|consent|popup|modal|masthead|pagination|pager|copyright|colophon|"
-    r"disclaimer|disclosure|outbrain|taboola|teaser|readmore|toolbar|gallery|slideshow|carousel"
+    r"disclaimer|disclosure|outbrain|taboola|teaser|toolbar|gallery|slideshow|carousel"
+)
+# Furniture, except on a paragraph of sentences: an interview has replies.
+_AMBIGUOUS = re.compile(
+    r"(?<![a-z0-9])(?:reply|respond|time|rail|print|next|rating|poll|likes?|search|follow)"
+    r"(?!\d*[a-z])"
+)
+# A button, more stories, or the rest of the text.
+_MORE = re.compile(r"(?<![a-z0-9])(?:read|show|see)?more(?:text|content)?(?!\d*[a-z])")
+_FOLDED = re.compile(r"collaps|expand|spoiler")
+# The words are model-written.
+COMMENTS = re.compile(
+    r"comment(?!ary)|disqus|comentario|kommenta|(?<![a-z])(?:maoni|sharhi|tsokaci|amazwana|"
+    r"izimvo|imibono|ukuphawula|faall\w+|yaada|ibitekerezo|maikutlo|ndemanga|asoye|oroiwoye|"
+    r"nkwuputa|hevitra|endowooza|asteyayet|አስተያየ\w+|ርእይቶ|(?:ال)?تعليقات)(?![a-z])"
 )
 # Classes such as `tag-politics` and `has-sidebar` describe the post or the layout, not the box.
 _NOT_A_NAME = re.compile(r"(?:tag|category|has|with|no|is|format|type|status|topic|term)[-_]")
 _PICTURE = re.compile(r"(?<![a-z])(?:image|img|photo|picture|pic|figure|video)s?(?![a-z])")
+# A picture that text flows around.
+_BESIDE = re.compile(r"(?<![a-z])(?:left|right|float|wrap|text)(?![a-z])")
 _EMBED = re.compile(r"embed|tweet|twitter-|instagram-media")
 _BODY = re.compile(
     r"(?:article|entry|post|story|news|blog)[-_]*(?:body|content|text)(?![a-z])|"
     r"(?:body|content)[-_]+(?:text|body|copy)|field-+name-body|mw-parser-output"
 )
 _LEAD = re.compile(r"(?<![a-z])(?:chapo|chapeau|intro|introtext|lead|lede|standfirst)(?![a-z])")
-_HIDDEN_CLASSES = frozenset(
-    ["hidden", "sr-only", "screen-reader-text", "visually-hidden", "visuallyhidden", "noprint"]
+_NOT_FOR_READERS = frozenset(
+    ["sr-only", "screen-reader-text", "visually-hidden", "visuallyhidden", "noprint"]
 )
 _HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 # Generated ids spell short words by chance: `ad6ed79d`.
 _HASH = re.compile(r"(?<![a-z0-9])(?=[a-f]*\d)[0-9a-f]{4,}(?![a-z0-9])")
+
+
+class Names(NamedTuple):
+    """What a box's classes and id say that it is."""
+
+    furniture: bool = False
+    comments: bool = False
+    ambiguous: bool = False
+    hidden: bool = False
+    folded: bool = False
+    body: bool = False
 
 
 @dataclass(slots=True, eq=False)
@@ -64,12 +91,25 @@ class Box:
     classes: str = ""
     furniture: bool = False
     named_body: bool = False
-    # How many of this box and those around it are furniture; set once the page is weighed.
+    named_comments: bool = False
+    # Hidden, folded or ambiguously named, and nothing else marks it as furniture.
+    may_continue: bool = False
+    # The box whose text this one carries on.
+    continues: "Box | None" = None
+    # How many of this box and those around it are furniture, comments counting twice.
     furniture_depth: int = 0
 
     @property
     def is_picture(self) -> bool:
         return self.tag == "figure" or _names_picture(self.classes)
+
+    @property
+    def is_beside_picture(self) -> bool:
+        return self.tag != "figure" and any(map(_BESIDE.search, _words(self.classes)))
+
+    @property
+    def is_named_more(self) -> bool:
+        return any(_MORE.search(word) or word == "reply" for word in _words(self.classes))
 
     @property
     def is_lead(self) -> bool:
@@ -108,27 +148,36 @@ def _names_picture(classes: str) -> bool:
 
 
 @lru_cache(maxsize=20_000)
-def _judge_names(names: str) -> tuple[bool, bool]:
-    """Whether these classes and id name page furniture, and whether they name an article body."""
+def _judge_names(names: str) -> Names:
     words = _words(names)
-    furniture = [w for w in words if w in _HIDDEN_CLASSES or _FURNITURE.search(w)]
-    body = any(_BODY.search(word) for word in words if word not in furniture)
-    return bool(furniture) and not body and not _EMBED.search(names), body
+    comments = [*filter(COMMENTS.search, words)]
+    furniture = [w for w in words if w in _NOT_FOR_READERS or _FURNITURE.search(w)] + comments
+    ambiguous, more = ([*filter(pattern.search, words)] for pattern in (_AMBIGUOUS, _MORE))
+    if any(_BODY.search(word) for word in words if word not in furniture + ambiguous + more):
+        return Names(body=True)
+    if _EMBED.search(names):
+        return Names()
+    hidden = bool(more) or "hidden" in words
+    folded = any(map(_FOLDED.search, words))
+    return Names(bool(furniture), bool(comments), bool(ambiguous), hidden, folded)
 
 
-def _judge(box: Box, element: Element) -> None:
-    box.furniture = box.tag in _FURNITURE_TAGS
+def _judge(box: Box, element: Element, last: Block) -> None:
+    box.furniture, box.may_continue = box.tag in _FURNITURE_TAGS, box.tag == "details"
     if box.tag == "body" or not (attributes := dict(element.items())):
         return
     get = attributes.get
     box.classes = names = get("class", "")
     if "id" in attributes or "itemprop" in attributes:
         names = f"{names} {get('id', '')} {get('itemprop', '')}"
-    furniture, box.named_body = _judge_names(names)
-    hidden = "hidden" in attributes or (
-        "style" in attributes and _HIDDEN_STYLE.search(get("style", ""))
-    )
-    box.furniture |= furniture or bool(hidden) or get("role") in _FURNITURE_ROLES
+    named = _judge_names(names)
+    box.named_body, box.named_comments = named.body, named.comments
+    box.furniture |= named.furniture or get("role") in _FURNITURE_ROLES
+    is_text = box.tag == "p" and last.prose > (0 if last.is_sentence else LABEL_SIZE)
+    hidden = named.hidden or "hidden" in attributes or bool(_HIDDEN_STYLE.search(get("style", "")))
+    doubtful = hidden or (named.ambiguous and not is_text)
+    box.may_continue = (box.may_continue or named.folded or doubtful) and not box.furniture
+    box.furniture |= doubtful
 
 
 def cut_blocks(root: Element) -> tuple[list[Block], list[Box]]:
@@ -177,7 +226,7 @@ def cut_blocks(root: Element) -> tuple[list[Block], list[Box]]:
                 opened.pop()
                 box.end = len(blocks)
                 if box.end > box.start:
-                    _judge(box, element)
+                    _judge(box, element, blocks[-1])
                     boxes.append(box)
                 box = box.parent or top
             elif element is links[-1]:

@@ -2,22 +2,28 @@
 
 The box whose own paragraphs hold the most prose is the anchor. The choice then widens to an
 outer box for as long as that adds more prose than clutter, which joins an article that
-advertisements cut into parts. No step uses the words of any language.
+advertisements cut into parts. Only the heading of the comments is known by its words.
 """
 
 import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, pairwise
+from unicodedata import normalize
 
-from afrocorpus.formats.webpage.blocks import HEADINGS, LABEL_SIZE, Block, Box
+from afrocorpus.formats.webpage.blocks import COMMENTS, HEADINGS, LABEL_SIZE, Block, Box
 
 _PROSE_SIZE = 80
 _MOST_WIDENINGS = 12
 _CARD_LINES = 4
+_DIGEST_SHARE = 0.45
 # "Read also: ..." in any language.
 _LABELLED = re.compile(r".{2,30}?[:|»>፦]")
+_NUMBERED = re.compile(r"\W?(\d{1,3})\W")
+_CUT_SHORT = re.compile(r"(?:…|\.\.\.)\W?$")
+_COUNTED = re.compile(r"^\d{1,3} |[ (]\d{1,3}\)?$")
+_FEWEST_ENTRIES = 3
 _TOP = ("h1", "h2")
 _PARAGRAPH_TAGS = HEADINGS | {"p", "li", "ul", "ol", "blockquote", "pre", "dd", "dt", "dl", "tr"}
 
@@ -37,6 +43,8 @@ def choose_body(blocks: list[Block], boxes: list[Box], title: str | None, claime
     headline = min(headings, key=lambda i: blocks[i].box.tag, default=None)
     _mark_furniture(blocks, boxes, headline)
     if headline is not None:
+        _mark_comments(blocks, boxes, headline)
+        _adopt_list(blocks, headline)
         _mark_other_articles(blocks, boxes, headline)
     box = _widen(_anchor(blocks, headline), blocks, headline)
     inside = _without_headline(own_blocks(box, blocks), title)
@@ -62,27 +70,113 @@ def _mark_furniture(blocks: list[Block], boxes: list[Box], headline: int | None)
     body = max(bodies, key=lambda box: prose[box.end] - prose[box.start], default=None)
     for box in boxes:
         held = prose[box.end] - prose[box.start]
-        if box.furniture and held > prose[-1] / 4:
+        if box.may_continue and (before := _unfolds_from(box, blocks)):
+            box.furniture, box.continues = False, before
+        elif box.furniture and held > prose[-1] / 4:
             has_body = body is not None and box.start <= body.start and body.end <= box.end
             # The rest of an article is often in a box named `subscriber-only` or `read-more`.
             in_body = body is not None and body.holds(box.start)
             opens = headline is not None and headline < box.start
             opens = opens and prose[box.start] - prose[headline or 0] < 2 * _PROSE_SIZE
+            if box.named_comments:
+                # Such words name opinion pieces too, which no other text comes before.
+                has_body = in_body = False
+                opens = prose[box.start] - prose[headline or 0] < _PROSE_SIZE
             is_text = has_body or ((in_body or opens) and _is_running_text(box, blocks))
-            box.furniture = not box.holds(headline) and not (is_text and not _is_comments(box))
+            box.furniture = not box.holds(headline) and not is_text
         elif box.end - box.start <= 3 and held < min(400, prose[-1] / 4) and box.is_picture:
-            quotes = any(_is_quoted(block) for block in blocks[box.start : box.end])
-            box.furniture = box.furniture or not quotes
+            inside = blocks[box.start : box.end]
+            is_text = any(_is_quoted(block) or _flows_around(box, block) for block in inside)
+            box.furniture = box.furniture or not is_text
     _count_furniture(boxes)
 
 
 def _count_furniture(boxes: list[Box]) -> None:
     for box in boxes:
-        box.furniture_depth = box.furniture + (box.parent.furniture_depth if box.parent else 0)
+        own = box.furniture * (1 + box.named_comments)
+        box.furniture_depth = own + (box.parent.furniture_depth if box.parent else 0)
 
 
-def _is_comments(box: Box) -> bool:
-    return "comment" in box.classes
+def _unfolds_from(box: Box, blocks: list[Block]) -> Box | None:
+    """The text that a box carries on, if it holds new sentences and no links to others."""
+    inside, before = blocks[box.start : box.end], blocks[max(box.start - 3, 0) : box.start]
+    sentences = [block for block in inside if block.is_sentence and block.prose]
+    last = next((block for block in reversed(before) if block.prose >= LABEL_SIZE), None)
+    size = sum(block.size for block in inside)
+    # A short hidden sentence is mostly a form's answer, such as its thanks.
+    if not last or _prose(sentences) < max(0 if box.is_named_more else _PROSE_SIZE, 0.7 * size):
+        return None
+    if any(block.is_link and block.box.tag in HEADINGS for block in inside):
+        return None
+    # A page may hold its text twice, for other screens or for search engines.
+    opening, holder = sentences[0].text[:40], _holder(last)
+    is_copy = any(opening in block.text for block in blocks[: box.start] + blocks[box.end :])
+    is_beside = holder.holds(box.start) or holder.parent is box.parent
+    return holder if is_beside and not is_copy else None
+
+
+def _flows_around(picture: Box, block: Block) -> bool:
+    is_paragraph = picture.tag == "p" or block.prose >= _PROSE_SIZE
+    return block.is_sentence and is_paragraph and picture.is_beside_picture
+
+
+def _mark_comments(blocks: list[Block], boxes: list[Box], headline: int) -> None:
+    """The boxes under a heading such as "Maoni", if it counts them or a name comes first.
+
+    Otherwise it heads a section about opinions.
+    """
+    for number, (block, after) in enumerate(pairwise(blocks[headline + 2 :]), headline + 2):
+        if block.box.tag not in HEADINGS or len(block.text.split()) > 4:
+            continue
+        if not COMMENTS.search(re.sub("[\u0300-\u036f]", "", normalize("NFD", block.text.lower()))):
+            continue
+        holder = _holder(block)
+        is_name = after.prose < LABEL_SIZE and not after.is_sentence
+        is_name &= after.box.tag not in ("h2", "h3", "figcaption") and _holder(after) is not holder
+        if (is_name or _COUNTED.search(block.text)) and _prose(blocks[headline + 1 : number]):
+            for box in boxes:
+                box.furniture |= box.parent is holder and box.start >= number
+            _count_furniture(boxes)
+
+
+def _adopt_list(blocks: list[Block], headline: int) -> None:
+    """In an article that is a list, the linked titles are text, and point at no other articles.
+
+    Unlike a category's page, it numbers its entries, or sets them among its own paragraphs.
+    """
+    after = [block for block in blocks[headline + 1 :] if not block.box.furniture_depth]
+    entries = {
+        title: text
+        for title, text in pairwise(after)
+        if title.is_link and text.prose >= LABEL_SIZE and _holder(title) is _holder(text)
+    }
+    if len(entries) < _FEWEST_ENTRIES or any(_CUT_SHORT.search(b.text) for b in entries.values()):
+        return
+    titles = list(entries)
+    opening = [b for b in after[: after.index(titles[0])] if b.is_sentence and b.prose]
+    if _prose(opening) > _prose(entries.values()):
+        return
+    numbers = [int(found[1]) for title in titles if (found := _NUMBERED.match(title.text))]
+    steps = {b - a for a, b in pairwise(numbers)}
+    is_numbered = len(numbers) >= _FEWEST_ENTRIES and steps in ({1}, {-1})
+    is_counted = str(len(titles)) in re.findall(r"\d+", blocks[headline].text)
+    holder = _holder(opening[0] if opening else titles[0])
+    own = [title for title in titles if _holder(title) is holder]
+    if is_numbered:
+        titles = [title for title in titles if _NUMBERED.match(title.text)]
+    elif not (opening and is_counted):
+        has_place = _within_named_body(holder) or (
+            holder.tag == "article" and holder.holds(headline)
+        )
+        inside = [title for title in titles if holder.start <= title.box.start < holder.end]
+        titles = inside if opening and has_place else own if opening or has_place else []
+        least = _DIGEST_SHARE * _prose(own_blocks(holder, blocks))
+        if len(titles) < _FEWEST_ENTRIES or _prose(map(entries.__getitem__, titles)) < least:
+            return
+    for title in titles:
+        title.is_link, title.link_size = False, 0
+        if (card := _holder(title)) is not holder and not card.holds(holder.start):
+            card.continues = holder
 
 
 def _is_running_text(box: Box, blocks: list[Block]) -> bool:
@@ -160,8 +254,10 @@ def _holder(block: Block) -> Box:
     """The box in which this block is one paragraph among others."""
     box = block.box
     while box.parent and (box.tag in _PARAGRAPH_TAGS or box.end - box.start == 1):
+        if box.continues:
+            break
         box = box.parent
-    return box
+    return box.continues or box
 
 
 def _anchor(blocks: list[Block], headline: int | None) -> Box:
@@ -292,7 +388,7 @@ def _is_digest(blocks: list[Block], kept: list[Block], title: str | None) -> boo
     """Whether the text is mostly short excerpts of other pages."""
     excerpts = _excerpts(blocks, title)
     own = excerpts.intersection(kept)
-    share = 0.45 if len(own) > 2 else 0.8
+    share = _DIGEST_SHARE if len(own) > 2 else 0.8
     return len(excerpts) > 1 and share * _prose(kept) < _prose(own) < 8 * _PROSE_SIZE * len(own)
 
 
