@@ -1,14 +1,21 @@
 from collections.abc import Sequence
 from functools import partial
+from itertools import chain
 from typing import Annotated, Any
 
+import pyarrow.compute as pc
+
 from afrocorpus.commands.declaration import Help, Inputs, Job, Output, Summary, command
+from afrocorpus.corpus.batch import Batch
 from afrocorpus.corpus.records import Kind
+from afrocorpus.corpus.schemas import as_strings
 from afrocorpus.duplicates.lines import RepeatedLines, line_keys
 from afrocorpus.duplicates.overlap import TestSet
 from afrocorpus.duplicates.survivors import fingerprints, verdicts
 from afrocorpus.engine import Resolve
 from afrocorpus.errors import InputError
+
+_A_MIX = "This is a mix, whose repeats are meant. Dedupe its sources, then mix."
 
 
 @command
@@ -34,16 +41,16 @@ def dedupe(
     if any(
         step["command"] == "mix" for manifest in records.manifests for step in manifest["steps"]
     ):
-        raise InputError("This is a mix, whose repeats are meant. Dedupe its sources, then mix.")
+        raise InputError(_A_MIX)
     if lines and records.kind is not Kind.DOCUMENT:
         raise InputError(f"--lines is for documents, and these are {records.kind} records.")
-    tests = job.read(against).held_out() if against else None
+    tests = [job.read(test).held_out() for test in against]
     near = None if exact else threshold
 
     with job.writing(output) as destination, job.scratch(destination) as scratch:
-        batches = job.map(records)
+        batches = job.map(records, _unless_mixed)
         if tests:
-            batches = batches.then(TestSet.of(tests, profiles).removed_from)
+            batches = batches.then(TestSet.of(chain(*tests), profiles).removed_from)
         batches = unique = Resolve(
             batches,
             partial(fingerprints, profiles=profiles, threshold=near),
@@ -58,3 +65,13 @@ def dedupe(
             "The rejections say so in `detail`."
         )
     return job.summary
+
+
+def _unless_mixed(batch: Batch) -> Batch:
+    """Without a manifest, a mix shows by its ids: the parent's, an input's number and a copy's."""
+    if "parent_id" in batch.records.column_names:
+        parents = pc.extract_regex(batch.records["id"], r"^(?P<parent>.*)\.\d+\.\d+$")
+        copied = pc.equal(pc.struct_field(parents, 0), as_strings(batch.records["parent_id"]))
+        if pc.all(copied.fill_null(False)).as_py():
+            raise InputError(_A_MIX)
+    return batch

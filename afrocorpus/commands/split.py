@@ -73,8 +73,16 @@ def _describe(result: Assignment, shares: list[float], summary: Summary) -> None
     if result.documents_were_cut:
         summary.notes.append("Documents too long to fit a split were cut into runs of sentences.")
     if np.abs(counts / counts.sum() - np.array(shares) / sum(shares)).max() > 0.05:
-        largest = np.bincount(result.groups).max()
-        summary.notes.append(
-            "The shares differ from --ratio, since records keep any split that they had (see "
-            f"--anew), and groups stay whole (the largest has {largest:,} records)."
-        )
+        summary.notes.append(f"The shares differ from --ratio, since {_obstacle(result)}.")
+    elif empty := [
+        name for name, n, due in zip(SPLITS, counts, shares, strict=True) if due > n == 0
+    ]:
+        summary.notes.append(f"No record is in {' or '.join(empty)}, since {_obstacle(result)}.")
+
+
+def _obstacle(result: Assignment) -> str:
+    if result.kept_splits:
+        return f"{result.kept_splits:,} records kept the split that they had (--anew forgets it)"
+    if (largest := np.bincount(result.groups).max()) > 1:
+        return f"records that belong together stay together (up to {largest:,} of them)"
+    return "there are too few records"

@@ -109,7 +109,8 @@ def settled(
     if (first := next(candidates, None)) is None:
         none = np.empty(0, np.int64)
         return Settled(none, np.empty(0, np.int8), none, pa.array([], pa.string()))
-    result = assignment(of_whole_input(both_passes(first, candidates), scratch), shares, seed)
+    related = of_whole_input(both_passes(first, candidates), scratch)
+    result = assignment(related, shares, seed, pooling=False)  # A tiny source keeps all its text.
     numbers = np.concatenate(rows)
     order = np.argsort(numbers)
     leaking = order[result.leaks[order] != NOBODY]

@@ -13,7 +13,7 @@ from afrocorpus.corpus.ids import name_hash, scrambled
 from afrocorpus.corpus.records import flat, split_ranks
 from afrocorpus.corpus.schemas import as_strings
 from afrocorpus.duplicates.minhash import NearDuplicates, Sketch, sketch
-from afrocorpus.duplicates.overlap import compared_columns
+from afrocorpus.duplicates.overlap import compared_columns, compared_texts
 from afrocorpus.duplicates.tables import Rows, components, first_equal
 from afrocorpus.duplicates.words import Words, leak_keys
 from afrocorpus.scripture.references import CHAPTER, parse_refs
@@ -59,19 +59,10 @@ class Relations:
 def relations(records: pa.Table, group: str | None = None) -> Relations:
     names, firm, long_texts = records.column_names, [], []
     for column in compared_columns(records):
-        keys, rows = leak_keys(records[column]), np.arange(len(records))
-        if column == "inputs":
-            # With no inputs, the instruction is the text.
-            bare = pc.equal(pc.binary_length(keys), 0)
-            keys = (
-                pc.if_else(bare, leak_keys(as_strings(records["instruction"])), keys)
-                if bare.true_count
-                else keys
-            )
-        if column == "targets" and "task" in names:
-            translates = pc.equal(records["task"], "translation").fill_null(False)
-            keys = pc.if_else(flat(translates), keys, None)
-            rows = rows[translates.to_numpy()]
+        texts = compared_texts(records, column)
+        keys, rows = leak_keys(texts), np.arange(len(records))
+        if column == "targets":
+            rows = rows[texts.is_valid().to_numpy(zero_copy_only=False)]
         firm.append(Ties(rows, text_hashes(keys)[rows]))
         long_texts.append(sketch([Words.of(keys)], NEAR))
     if "ref" in names:

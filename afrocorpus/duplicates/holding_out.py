@@ -16,6 +16,7 @@ from afrocorpus.text.compiling import kernel
 
 Ranks = NDArray[np.int8]
 UNASSIGNED = -1
+_MOST_IN_SMALL_STRATA = 0.1
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class Assignment:
     ids: pa.Array
     groups: Rows
     documents_were_cut: bool
+    kept_splits: int  # how many records had one already
 
     def applied(self, batch: Batch, first_row: int) -> Batch:
         span = slice(first_row, first_row + len(batch.records))
@@ -37,7 +39,9 @@ class Assignment:
         return batch.reject(leaking, "leak", duplicate_of=leaked)
 
 
-def assignment(relations: Relations, shares: Sequence[float], seed: int) -> Assignment:
+def assignment(
+    relations: Relations, shares: Sequence[float], seed: int, pooling: bool = True
+) -> Assignment:
     """`shares` are those of train, dev and test. A record that has a split keeps it."""
     size, quota = len(relations.ranks), np.array(shares, np.float64) / sum(shares)
     # A group over half of the smallest split could not be placed without bending the ratio.
@@ -51,13 +55,25 @@ def assignment(relations: Relations, shares: Sequence[float], seed: int) -> Assi
     )
     free = np.flatnonzero(ranks == UNASSIGNED)
     sizes = np.bincount(groups)[groups[free]]
-    free = free[np.lexsort((groups[free], lots[groups[free]], -sizes))]
+    order = [groups[free], lots[groups[free]], -sizes]
     firsts = first_equal(relations.strata)
+    # Alone, a stratum that is too small for a share in each split goes to train whole.
+    # `pooling` keeps many such from emptying dev and test.
+    small = (np.bincount(firsts) * quota[quota > 0].min() < 1)[firsts]
+    if pooling and small.mean() > _MOST_IN_SMALL_STRATA:
+        firsts[small] = small.argmax()
+        # They count as one, and are dealt out in turn, so that each is still spread.
+        turns = np.zeros(size, np.uint64)
+        np.maximum.at(turns, groups[small], scrambled(relations.strata[small] + np.uint64(seed)))
+        order.insert(2, turns[groups[free]])
+    free = free[np.lexsort(order)]
+    del order
     strata = (np.cumsum(firsts == np.arange(size)) - 1)[firsts]
     placed = np.zeros((strata.max() + 1, len(SPLITS)))
     np.add.at(placed, (strata[ranks != UNASSIGNED], ranks[ranks != UNASSIGNED]), 1)
     ranks[free] = _apportion(groups[free], strata[free], placed, quota)
-    return Assignment(ranks, _leaks(relations.firm, ranks), relations.ids, groups, cut)
+    kept_splits = int(np.count_nonzero(relations.ranks != UNASSIGNED))
+    return Assignment(ranks, _leaks(relations.firm, ranks), relations.ids, groups, cut, kept_splits)
 
 
 def _groups(relations: Relations, largest: float) -> tuple[Rows, bool]:

@@ -44,7 +44,9 @@ def sketch(sides: list[Words], threshold: float) -> Sketch:
     bases = np.cumsum([0, *(len(side.hashes) for side in sides[:-1])])
     starts = np.stack([side.offsets[:-1] for side in sides], axis=1)[rows] + bases
     hashes = sides[0].hashes if len(sides) == 1 else np.concatenate([s.hashes for s in sides])
-    words, bands = _sketch(hashes, starts, lengths[rows], _MULTIPLIERS, _band_size(threshold))
+    # A kernel that calls `sum` makes numba import SciPy as it loads, a fifth of a second.
+    words = np.empty(lengths[rows].sum(), np.uint32)
+    bands = _sketch(hashes, starts, lengths[rows], _MULTIPLIERS, _band_size(threshold), words)
     return Sketch(len(sides), rows, lengths[rows].ravel(), words, bands)
 
 
@@ -57,9 +59,13 @@ def _band_size(threshold: float) -> int:
 
 @kernel
 def _sketch(
-    hashes: WordHashes, starts: Rows, lengths: Rows, multipliers: Bands, band_size: int
-) -> tuple[WordHashes, Bands]:
-    words = np.empty(lengths.sum(), np.uint32)
+    hashes: WordHashes,
+    starts: Rows,
+    lengths: Rows,
+    multipliers: Bands,
+    band_size: int,
+    words: WordHashes,
+) -> Bands:
     bands = np.empty((_PERMUTATIONS // band_size, len(starts)), np.uint32)
     shingles = np.empty(len(words), np.uint32)
     least = np.empty(_PERMUTATIONS, np.uint32)
@@ -80,7 +86,7 @@ def _sketch(
             least[index] = smallest
         for band in range(len(bands)):
             bands[band, record] = run_hash(least, band * band_size, band_size)
-    return words, bands
+    return bands
 
 
 class NearDuplicates:

@@ -62,9 +62,11 @@ def fingerprints(records: pa.Table, profiles: Profiles, threshold: float | None)
         keys = keys + side if is_pair else scrambled(keys + side)
     context = _hashes_of(records, _CONTEXT)
     labels = _hashes_of(records, _LABELS)
+    if context is not None:
+        keys, sides = keys + context, [side.salted(context) for side in sides]
     return Fingerprints(
         flat(records["id"]),
-        keys if context is None else scrambled(keys + context),
+        keys,
         split_ranks(records["split"]),
         None if labels is None else labels.astype(np.uint32),
         None if threshold is None else sketch(sides, threshold),
@@ -86,11 +88,14 @@ def _language_hashes(languages: pa.ChunkedArray) -> Hashes:
 
 
 def _hashes_of(records: pa.Table, names: Iterable[str]) -> Hashes | None:
+    """An empty cell adds nothing, so it equals a column that another file lacks."""
     hashes = None
     for name in names:
         if name in records.column_names:
-            own = text_hashes(as_strings(records[name]))
-            hashes = own if hashes is None else scrambled(hashes) + own
+            values = as_strings(records[name]).fill_null("")
+            own = scrambled(text_hashes(values) + name_hash(name))
+            own *= pc.binary_length(values).to_numpy() > 0
+            hashes = own if hashes is None else hashes + own
     return hashes
 
 

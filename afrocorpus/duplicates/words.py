@@ -28,6 +28,11 @@ class Words(NamedTuple):
     def of(cls, keys: pa.Array) -> "Words":
         return cls(*_hash_words(*text_buffers(keys)))
 
+    def salted(self, salts: NDArray[np.uint64]) -> "Words":
+        """Texts whose salts differ then share no word."""
+        each_word = np.repeat(salts.astype(np.uint32), np.diff(self.offsets))
+        return Words(self.offsets, self.hashes ^ each_word)
+
 
 def word_keys(records: pa.Table, column: str, profiles: Profiles) -> pa.Array:
     """Each text's words and numbers, folded by its own language's profile."""
@@ -63,7 +68,7 @@ def _hash_words(offsets: Offsets, data: Bytes) -> tuple[Offsets, WordHashes]:
             hashes[count] = state ^ state >> np.uint64(32)
             is_space = np.uint64(byte == 32)
             count += is_space
-            state = (state ^ byte) * np.uint64(0x9E3779B97F4A7C15) & (is_space - np.uint64(1))
+            state = (state ^ byte) * (np.uint64(0x9E3779B97F4A7C15) & is_space - np.uint64(1))
         hashes[count] = state ^ state >> np.uint64(32)
         count += np.uint64(offsets[row + 1] > offsets[row])
         ends[row + 1] = count

@@ -168,3 +168,52 @@ def test_against_looks_in_the_passages_of_questions(cli):
     cli.write("held.jsonl", [{"question": "Lini", "context": words(0, 6)}, {"question": "Wapi"}])
     rows = [{"question": "Nini", "context": text} for text in (words(0, 9), words(9, 20), None)]
     assert dedupe(cli, rows, "--against", "held.jsonl")[0] == ["1", "2"]
+
+
+@pytest.mark.parametrize(
+    ("shared", "column"),
+    [
+        ({"inputs": words(0, 40), "targets": "ndiyo"}, "instruction"),
+        ({"question": words(0, 40)}, "context"),
+    ],
+)
+def test_a_long_text_with_another_instruction_or_context_is_no_near_duplicate(cli, shared, column):
+    assert dedupe(cli, [shared | {column: value} for value in "aba"])[0] == ["0", "1"]
+
+
+def test_an_empty_context_equals_none(cli):
+    cli.write("in/a.jsonl", [{"question": "Lini", "context": None}])
+    cli.write("in/b.jsonl", [{"question": "Lini"}])
+    assert cli.ok("dedupe", "in", "-o", "out")["rejected"] == {"duplicate": 1}
+
+
+def test_against_its_own_tests_a_corpus_keeps_them(cli):
+    texts = {words(0, 6): "test", words(0, 9): "train", words(20, 26): "dev", "moja": "train"}
+    rows = [{"text": text, "split": split} for text, split in texts.items()]
+    assert dedupe(cli, rows, "--against", "in.jsonl")[0] == ["0", "2", "3"]
+    cli.write("other.jsonl", [{"id": "2", "text": words(20, 25)}])
+    assert dedupe(cli, rows, "--against", "other.jsonl")[0] == ["0", "1", "3"]
+
+
+def test_against_takes_test_sets_of_different_kinds(cli):
+    cli.write("pairs.tsv", "en\tsw\none\tmoja\n")
+    cli.write("lines.txt", "mbili\n")
+    tests = ("--against", "pairs.tsv", "--against", "lines.txt")
+    assert dedupe(cli, ["moja", "mbili", "tatu"], *tests)[0] == ["2"]
+
+
+@pytest.mark.parametrize("tasks", [({}, {}), ({"task": "sentiment"}, {"task": "translation"})])
+def test_against_does_not_take_a_label_for_test_text(cli, tasks):
+    def rows(review, sentence):
+        return [
+            {"instruction": "Hisia?", "inputs": review, "targets": "chanya"} | tasks[0],
+            {"instruction": "Tafsiri", "inputs": sentence, "targets": words(0, 6)} | tasks[1],
+        ]
+
+    cli.write("held.jsonl", rows("Safi", "One"))
+    assert dedupe(cli, rows("Nzuri", "Two"), "--against", "held.jsonl")[0] == ["0"]
+
+
+def test_a_mix_is_refused_as_a_file_too(cli):
+    cli.ok("mix", f"{cli.write('a.txt', 'moja')}=2", "-o", "mixed.jsonl")
+    assert "This is a mix" in cli.refused("dedupe", "mixed.jsonl", "-o", "out")

@@ -132,3 +132,27 @@ def test_mafand_zulu_shares_no_sentence_between_splits(cli, data):
     ]
     assert len({row["side"] for row in sides}) < len(sides)
     assert all(len(found) == 1 for found in splits_by(sides, lambda row: row["side"]).values())
+
+
+def test_many_rare_labels_do_not_empty_dev_and_test(cli):
+    rows = [{"text": f"s{n}", "label": f"c{n // 2}"} for n in range(1000)]
+    found = split(cli, rows)
+    assert sizes(found) == [700, 100, 200]
+    assert all("train" in splits for splits in splits_by(found, lambda r: r["label"]).values())
+    assert [r["split"] for r in split(cli, rows[::-1])] == [r["split"] for r in found[::-1]]
+
+
+def test_instructions_are_not_grouped_by_their_label(cli):
+    answers = ["chanya", "hasi", "O O O B-PER O O"]
+    rows = [
+        {"instruction": "Jibu", "inputs": f"s{n}", "targets": answers[n % 3]} for n in range(300)
+    ]
+    found = split(cli, rows)
+    assert sizes(found) == [210, 30, 60]
+    assert all(len(splits) == 3 for splits in splits_by(found, lambda r: r["targets"]).values())
+
+
+def test_an_empty_split_is_pointed_out(cli):
+    cli.write("a.txt", "".join(f"s{n}\n" for n in range(20)))
+    notes = cli.ok("split", "a.txt", "-o", "out", "--ratio", "98:1:1")["notes"]
+    assert notes == ["No record is in dev or test, since there are too few records."]
