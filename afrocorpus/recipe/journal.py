@@ -11,7 +11,12 @@ from typing import Any
 from afrocorpus import __version__
 from afrocorpus.commands.job import INCIDENTAL
 from afrocorpus.corpus.manifest import checksum, read_manifest
+from afrocorpus.corpus.places import is_remote, located
 from afrocorpus.errors import InputError
+from afrocorpus.formats.discovery import discover
+from afrocorpus.formats.files import ReadOptions
+from afrocorpus.formats.reading import Records
+from afrocorpus.formats.registry import WRITERS
 from afrocorpus.mixing.repeats import without_repeats
 from afrocorpus.recipe.plan import Step
 
@@ -40,7 +45,7 @@ class Journal:
     def finished(self, step: Step, fingerprint: str) -> dict[str, Any] | None:
         """The summary of an earlier run of the same step, if its output is still there."""
         entry = self.steps.get(step.name, {})
-        present = step.output is None or bool(_written(step.output))
+        present = step.output is None or bool(written(step.output))
         return entry.get("summary") if entry.get("fingerprint") == fingerprint and present else None
 
     def may_replace(self, step: Step) -> bool:
@@ -48,7 +53,7 @@ class Journal:
         entry = self.steps.get(step.name)
         if entry is None or step.output is None or entry["output"] != step.output.name:
             return False
-        return entry.get("digest") in (None, _output_digest(step)) or not _written(step.output)
+        return entry.get("digest") in (None, _output_digest(step)) or not written(step.output)
 
     def record(self, step: Step, **facts: Any) -> None:
         self.steps[step.name] = {"output": step.output and step.output.name, **facts}
@@ -65,7 +70,19 @@ class Journal:
 
 
 def is_unclaimed(step: Step) -> bool:
-    return step.output is None or not _written(step.output)
+    return step.output is None or not written(step.output)
+
+
+def check_inputs(step: Step, steps: list[Step]) -> None:
+    """Refuse a missing input before hours of other steps, unless one of them may write it."""
+    outputs = tuple(str(other.output.with_suffix("")) for other in steps if other.output)
+    for parameter in step.command.parameters:
+        value = step.options.get(parameter.key, ()) if parameter.type is Any else ()
+        for given in map(str, value if isinstance(value, tuple) else [value]):
+            path = without_repeats(given)[0]
+            is_path = ":" not in path[2:] and not path.startswith(outputs)
+            if is_path and not _matching(given) and not _matching(path):
+                discover(path)
 
 
 def fingerprint(step: Step, stand_ins: dict[str, str]) -> str:
@@ -87,28 +104,33 @@ def fingerprint(step: Step, stand_ins: dict[str, str]) -> str:
 
 def _content(given: str) -> str:
     """The digest of what a path or glob names, with the repeats of a mix's `news=3`."""
+    if is_remote(located(Path(given))):
+        return json.dumps(Records([without_repeats(given)[0]], ReadOptions()).stamps()) + given
     path, repeats = (given, "") if _matching(given) else without_repeats(given)
     digest = _digest(_matching(path))
     return digest and digest + repeats
 
 
 def _matching(pattern: str) -> list[Path]:
+    pattern = os.path.expanduser(pattern)  # noqa: PTH111
     if os.path.exists(pattern):  # noqa: PTH110
         return [Path(pattern)]
     return sorted(map(Path, glob.glob(pattern, recursive=True)))  # noqa: PTH207
 
 
-def _written(output: Path) -> list[Path]:
+def written(output: Path) -> list[Path]:
     """The output, or the files that it became, one for each split or language."""
     if output.exists():
         return [output]
-    stem = output.name.partition(".")[0]
-    parts = output.parent.glob(f"{glob.escape(stem)}.*") if output.suffix else ()
-    return sorted(path for path in parts if path.is_file() and ".rejected." not in path.name)
+    endings = set(output.suffixes) & WRITERS.keys()
+    stem = glob.escape(output.name.partition(".")[0])
+    parts = output.parent.glob(f"{stem}.*") if endings & {".txt", ".moses"} else ()
+    own = (path for path in parts if set(path.suffixes) & WRITERS.keys() == endings - {".moses"})
+    return sorted(filter(Path.is_file, own))
 
 
 def _output_digest(step: Step) -> str:
-    return _digest(_written(step.output)) if step.output else ""
+    return _digest(written(step.output)) if step.output else ""
 
 
 def _digest(paths: list[Path]) -> str:

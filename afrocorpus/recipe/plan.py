@@ -185,7 +185,7 @@ def _step(
     command = load(wanted)
     parameters = {parameter.key: parameter for parameter in command.parameters}
     show = entry.get("show", 0)
-    if not isinstance(show, int):
+    if not str(show).isdecimal():
         raise recipe.error("show is a number of records.", number, "show")
     options: dict[str, Any] = {}
     for key, value in entry.items():
@@ -210,7 +210,7 @@ def _step(
         raise recipe.error(str(error), number) from None
     if options.get("output") in outputs:
         raise recipe.error("an earlier step has this output already.", number, "output")
-    return Step(name, command, options, show)
+    return Step(name, command, options, int(show))
 
 
 def _filled(value: Any, values: dict[str, Any]) -> Any:

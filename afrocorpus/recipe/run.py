@@ -1,6 +1,6 @@
 import time
-from collections.abc import Sequence
-from contextlib import ExitStack
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,7 +12,7 @@ from afrocorpus.errors import AfrocorpusError
 from afrocorpus.formats.files import ReadOptions
 from afrocorpus.formats.reading import Records
 from afrocorpus.recipe import demo_site
-from afrocorpus.recipe.journal import Journal, fingerprint, is_unclaimed
+from afrocorpus.recipe.journal import Journal, check_inputs, fingerprint, is_unclaimed, written
 from afrocorpus.recipe.plan import Step, opened, planned
 
 _SAMPLE_CHARACTERS = 200
@@ -42,16 +42,25 @@ def run(
             # The port differs from run to run, and the site does not.
             stand_ins[given["demo_site"]] = demo_site.digest()
         steps = planned(found, folder, settings(set, "--set"), given)
+        for step in steps:
+            with _named_in_errors(step):
+                check_inputs(step, steps)
         journal, rows = Journal.of(folder), []
         for number, step in enumerate(steps, 1):
             progress.notice(f"[{number}/{len(steps)}] {step.name}: {step.command.name}")
-            try:
+            with _named_in_errors(step):
                 rows.append(_done(step, journal, fingerprint(step, stand_ins), job))
-            except AfrocorpusError as error:
-                raise type(error)(f"step {step.name}: {error}") from None
     job.summary.tables["Steps"] = rows
     job.summary.output = str(folder)
     return job.summary
+
+
+@contextmanager
+def _named_in_errors(step: Step) -> Iterator[None]:
+    try:
+        yield
+    except AfrocorpusError as error:
+        raise type(error)(f"step {step.name}: {error}") from None
 
 
 def _done(step: Step, journal: Journal, signature: str, job: Job) -> dict[str, Any]:
@@ -87,7 +96,7 @@ def _done(step: Step, journal: Journal, signature: str, job: Job) -> dict[str, A
 
 
 def _samples(output: Path, count: int) -> list[dict[str, Any]]:
-    records = next(Records([output], ReadOptions()).batches()).records
+    records = next(Records(written(output), ReadOptions()).batches()).records
     shown = records.select(text_columns(records.column_names))
     rows = shown.take(list(range(0, len(shown), max(len(shown) // count, 1)))[:count]).to_pylist()
     return [{name: (text or "")[:_SAMPLE_CHARACTERS] for name, text in row.items()} for row in rows]

@@ -96,3 +96,28 @@ def test_the_demo_goes_from_a_site_to_a_model(cli):
     assert losses[-1] < losses[0]
     again = cli.ok("run", "demo", "--set", "model.steps=20")
     assert {row["status"] for row in again["tables"]["Steps"]} == {"skipped"}
+
+
+def test_a_missing_input_is_refused_before_any_step_runs(cli, statuses):
+    message = cli.refused("run", "project/mine.toml", "--set", "convert.inputs=nwes.txt")
+    assert "step convert: nwes.txt does not exist" in message
+
+
+def test_an_input_in_the_home_folder_is_watched(cli, statuses, monkeypatch):
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(Path.cwd()))
+    for text in ("moja\nmbili\n", "tatu\nnne\n"):
+        cli.write("home.txt", text)
+        assert statuses("--set", "text=~/home.txt") == "ran ran ran"
+
+
+def test_a_deleted_output_is_not_mistaken_for_its_namesake(cli, statuses):
+    statuses()
+    Path("mine/final.tsv").rename("mine/final.csv")
+    assert statuses() == "skipped skipped ran"
+
+
+def test_samples_come_from_an_output_of_several_files(cli, statuses):
+    options = ("--set", "convert.output=final.txt", "--set", "convert.show=1")
+    assert statuses(*options) == "ran ran ran"
+    assert statuses(*options) == "skipped skipped skipped"
