@@ -32,6 +32,8 @@ def convert(
     Example: afrocorpus convert news.csv stories/ --lang hau -o hausa
     """
     stages: list[Stage] = []
+    if src_lang or tgt_lang:
+        stages.append(_if_pairs)
     if source or license:
         stages.append(partial(_credited, source=source, license=license))
     if sentences:
@@ -39,6 +41,16 @@ def convert(
     return job.run(
         job.read(inputs, unit=unit, src_lang=src_lang, tgt_lang=tgt_lang), stages, output
     )
+
+
+def _if_pairs(batch: Batch) -> Batch:
+    if (kind := kind_of(batch.records.column_names)) is not Kind.PAIR:
+        raise InputError(
+            f"--src-lang and --tgt-lang are for pairs, and these are {kind} records. To pair two "
+            "files, use align --by line. To pair two columns, add --column src=NAME --column "
+            "tgt=NAME. Otherwise use --lang."
+        )
+    return batch
 
 
 def _credited(batch: Batch, source: str | None, license: str | None) -> Batch:

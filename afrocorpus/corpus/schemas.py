@@ -6,6 +6,8 @@ from typing import Any
 
 import pyarrow as pa
 
+from afrocorpus.errors import InputError
+
 
 def unified(schemas: Iterable[pa.Schema]) -> pa.Schema:
     """Every column of every schema. One whose types cannot be merged becomes text."""
@@ -36,7 +38,13 @@ def conformed(table: pa.Table, schema: pa.Schema) -> pa.Table:
         elif field.type == pa.string():
             columns.append(as_strings(table[field.name]))
         else:
-            columns.append(table[field.name].cast(field.type))
+            try:
+                columns.append(table[field.name].cast(field.type))
+            except pa.ArrowInvalid as error:
+                raise InputError(
+                    f"The column {field.name} has values that no one type can hold ({error}). "
+                    "Save it as text."
+                ) from None
     return pa.table(columns, schema=schema)
 
 

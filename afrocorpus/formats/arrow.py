@@ -3,13 +3,13 @@
 import json
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from afrocorpus.corpus.records import SPLIT_NAMES, flat, with_columns
+from afrocorpus.corpus.records import SPLIT_NAMES, with_columns
 from afrocorpus.corpus.shards import BATCH_BYTES
+from afrocorpus.formats.class_names import with_class_names
 from afrocorpus.formats.columns import named
 from afrocorpus.formats.discovery import split_of
 from afrocorpus.formats.files import InputFile, ReadOptions
@@ -26,7 +26,7 @@ def read(file: InputFile, options: ReadOptions) -> Iterator[pa.Table]:
         try:
             for batch in _batches(stream):
                 batch.validate(full=True)
-                table = _with_class_names(pa.table(batch)).replace_schema_metadata()
+                table = with_class_names(pa.table(batch))
                 if split and "split" not in table.column_names:
                     table = with_columns(table, split=split)
                 step = max(1, len(table) * BATCH_BYTES // max(table.nbytes, 1))
@@ -57,23 +57,3 @@ def _saved_split(file: InputFile) -> str | None:
     with suppress(ValueError, TypeError, KeyError):
         split = SPLIT_NAMES[json.loads(state.read_bytes())["_split"]]
     return None if split == "train" else split
-
-
-def _with_class_names(table: pa.Table) -> pa.Table:
-    """`datasets` stores a label as a number, and its name in the schema."""
-    features: dict[str, Any] = {}
-    with suppress(ValueError, TypeError, KeyError):
-        features = dict(json.loads(table.schema.metadata[b"huggingface"])["info"]["features"])
-    for name, feature in features.items():
-        with suppress(AttributeError, TypeError, KeyError, pa.ArrowIndexError):
-            names = pa.array(feature.get("feature", feature)["names"], pa.string())
-            table = with_columns(table, **{name: _names_of(flat(table[name]), names)})
-    return table
-
-
-def _names_of(numbers: pa.Array, names: pa.Array) -> pa.Array:
-    if pa.types.is_nested(numbers.type):
-        numbers = pa.concat_arrays([numbers.cast(pa.list_(pa.int64()))])
-        values = _names_of(numbers.values, names)
-        return pa.ListArray.from_arrays(numbers.offsets, values, mask=numbers.is_null())
-    return names.take(pc.if_else(pc.less(numbers, 0), None, numbers))  # -1 is a hidden label

@@ -36,6 +36,13 @@ _TEXT = (
     *("transcription", "headline", "title", "word"),
 )
 _LABEL = ("label", "labels", "category", "sentiment", "topic", "intent", "class")
+_HEADINGS = ("headline", "title")
+_TRANSLATION = ("translation", "translations", "translated", "translatedtext")
+_AROUND_A_LANGUAGE = re.compile(
+    r"(?i)^(text|sentence|translation)[ _]"
+    r"|[ _]\(?(text|sentence|translation|version|source|target|original)s?\)?$"
+)
+_SAMPLED_ROWS = 200
 _PLAIN = "source question context answers premise hypothesis instruction inputs targets ref score"
 # Nearly any three letters are a language code. These are likelier to be what they say.
 _NOT_LANGUAGES = frozenset(
@@ -48,12 +55,23 @@ _NOT_LANGUAGES = frozenset(
 def named(table: pa.Table, file: InputFile, options: ReadOptions) -> Iterator[pa.Table]:
     """The table as records. One with three or more languages gives pairs with the first."""
     table = _chosen(_unnested(table), file, options)
-    names = _recognised(tuple(table.column_names))
+    given = table.column_names
+    names = _recognised(tuple(given))
     table = table.rename_columns(names)
+    if "text" in names and _key(heading := given[names.index("text")]) in _HEADINGS:
+        _refuse_if_only_heading(table, heading, file)
     if kind_of(names):
         yield _labelled(_with_plain_texts(table, file))
         return
-    found = _language_columns(names)
+    if "targets" in names and {"instruction", "inputs"} & set(names):  # either is the whole prompt
+        yield with_columns(table, **{"inputs" if "instruction" in names else "instruction": ""})
+        return
+    found = {n: code for n, code in _language_columns(names).items() if _may_be_text(table[n])}
+    if len(found) == 1 and (other := next((n for n in names if _key(n) in _TRANSLATION), None)):
+        wanted = (options.tgt_lang, options.src_lang, options.lang)
+        [own] = found.values()
+        others = (code for code in wanted if code and not languages.same_language(code, own))
+        found[other] = next(others, languages.UNDETERMINED)
     if len(found) == 1:
         [(name, code)] = found.items()
         # In a word list with no header, the first word is often some language's name or code.
@@ -83,6 +101,38 @@ def is_header(cells: Sequence[str], options: ReadOptions) -> bool:
     found = _language_columns(names)
     # In a row of words one may well be a language's name; alone, it needs company that we know.
     return bool(len(found) > 1 or (found and (len(names) == 1 or _has_known_name(names))))
+
+
+def is_unmistakable_header(cells: Sequence[str]) -> bool:
+    """Whether no row of a word list, such as `message` beside `ujumbe`, would look like this."""
+    names = _recognised(tuple(cell.strip() for cell in cells))
+    codes = _language_columns(names).values()
+    is_parallel = sum(map(languages.has_profile, codes)) > 1 or (len(codes) == len(names) > 1)
+    return is_header(cells, ReadOptions()) and (is_parallel or _has_known_name(names))
+
+
+def _may_be_text(column: pa.ChunkedArray) -> bool:
+    """`Tel` is a code for Telugu, but not above telephone numbers."""
+    cells = as_strings(column[:_SAMPLED_ROWS].drop_null())
+    return (
+        len(cells) < 2 or not pc.all(pc.match_substring_regex(cells, r"^[\d\s.,:/()+-]+$")).as_py()
+    )
+
+
+def _refuse_if_only_heading(table: pa.Table, heading: str, file: InputFile) -> None:
+    """A title is the text only where no other column holds the article."""
+
+    def words(column: pa.ChunkedArray) -> int:
+        return pc.sum(pc.count_substring_regex(as_strings(column), r"[^\s፡]+")).as_py() or 0
+
+    sample = table[:_SAMPLED_ROWS]
+    counts = dict(zip(sample.column_names, map(words, sample.columns), strict=True))
+    longest = max(counts, key=counts.__getitem__)
+    if counts[longest] > max(3 * counts["text"], 8 * len(sample)):
+        raise file.error(
+            f"{longest} holds far more text than {heading}. Say which is the text: "
+            f"--column text={longest}, or --column text={heading}."
+        )
 
 
 def _has_known_name(names: Sequence[str]) -> bool:
@@ -173,9 +223,10 @@ def _recognised(given: tuple[str, ...]) -> list[str]:
         adopt("tgt", ["target"])
     if not kind_of(names) and "context" in names:
         adopt("question", [key for key in keys if key.startswith("question")])
-    if not kind_of(names) and "instruction" in names:
-        adopt("inputs", ["input"])
-        adopt("targets", ["output"])
+    # Alpaca's files have a `text` too, which only repeats the others.
+    if "instruction" in names and (not kind_of(names) or {"input", "output"} <= set(keys)):
+        adopt("inputs", ["input", "context"])
+        adopt("targets", ["output", "response"])
     # Beside a text, `tokens` with no tags is often a count, and `fav` or `ret` is no language.
     codes = _language_columns(names).values()
     is_parallel = len(codes) > 1 and any(map(languages.has_profile, codes))
@@ -187,7 +238,7 @@ def _recognised(given: tuple[str, ...]) -> list[str]:
 def _language_columns(names: Sequence[str]) -> dict[str, str]:
     found = {}
     for name in names:
-        bare = re.sub(r"(?i)^(text|sentence)[ _]|[ _](text|sentence)$", "", name.strip())
+        bare = _AROUND_A_LANGUAGE.sub("", name.strip())
         common = _key(bare) in _NOT_LANGUAGES or _key(bare) in (*_SYNONYMS, *_TEXT, *_LABEL)
         if len(bare) <= 30 and not common and (code := languages.find(bare)):
             found[name] = code

@@ -104,10 +104,13 @@ def _normalised(column: pa.Array) -> pa.Array:
         column = column.cast(pa.string())
     if pa.types.is_string(column.type):
         return flat(to_nfc(column))
-    if column.type == pa.list_(pa.string()):
-        offsets = pc.subtract(column.offsets, column.offsets[0])
+    if pa.types.is_list(column.type) or pa.types.is_large_list(column.type):
+        offsets = pc.subtract(column.offsets, column.offsets[0]).cast(pa.int32())
         values = column.values[column.offsets[0].as_py() : column.offsets[-1].as_py()]
-        return pa.ListArray.from_arrays(offsets, flat(to_nfc(values)), mask=column.is_null())
+        return pa.ListArray.from_arrays(offsets, _normalised(values), mask=column.is_null())
+    if pa.types.is_struct(column.type) and column.type.num_fields:
+        fields = list(map(_normalised, column.flatten()))
+        return pa.StructArray.from_arrays(fields, column.type.names, mask=column.is_null())
     return column
 
 

@@ -59,7 +59,9 @@ def read(file: InputFile, options: ReadOptions) -> Iterator[pa.Table]:
     charset = None if file.encoding == "utf-8" else file.encoding
     article = extract_article(file.read_bytes(), charset=charset)
     reason = "no_article" if article.is_listing else None
-    yield pa.Table.from_pylist([article.record() | {"_reason": reason}], _SCHEMA)
+    texts = (options.unit in ("line", "paragraph") and article.paragraphs) or [article.text]
+    record = article.record() | {"_reason": reason}
+    yield pa.Table.from_pylist([record | {"text": text} for text in texts], _SCHEMA)
 
 
 def fragment_paragraphs(markup: str) -> list[str]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import pyarrow as pa
 
 from afrocorpus.corpus.shards import parquet_tables
+from afrocorpus.formats.class_names import with_class_names
 from afrocorpus.formats.columns import named
 from afrocorpus.formats.files import InputFile, ReadOptions
 
@@ -14,7 +15,7 @@ def read(file: InputFile, options: ReadOptions) -> Iterator[pa.Table]:
         reported = 0
         try:
             for table in parquet_tables(stream):
-                yield from named(table, file, options)
+                yield from named(with_class_names(table), file, options)
                 if file.on_read and file.path:
                     file.on_read(min(table.nbytes // 3, file.size - reported))
                     reported = min(reported + table.nbytes // 3, file.size)

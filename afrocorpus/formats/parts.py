@@ -11,6 +11,7 @@ from afrocorpus.corpus.batch import Batch
 from afrocorpus.corpus.records import kind_of, text_columns
 from afrocorpus.corpus.shards import BATCH_BYTES
 from afrocorpus.errors import InputError
+from afrocorpus.formats.class_names import with_class_names
 from afrocorpus.formats.columns import named
 from afrocorpus.formats.completion import Piece, completed
 from afrocorpus.formats.files import InputFile, ReadOptions
@@ -50,7 +51,7 @@ class Reading:
             files[0].path.stat()  # A file that this machine lacks must not be called damaged.
         if isinstance(self.form, Format):
             return self.form.code.read(files if self.form.together else files[0], options)
-        table = self.form.replace_schema_metadata()
+        table = with_class_names(self.form)
         rows = max(1, len(table) * BATCH_BYTES // max(table.nbytes, 1))
         slices = (table.slice(start, rows) for start in range(0, len(table), rows))
         return (records for part in slices for records in named(part, files[0], options))

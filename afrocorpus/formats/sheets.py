@@ -25,15 +25,22 @@ def filled(cells: Sequence[str]) -> int:
 def header_row(rows: Sequence[Sequence[str]], options: ReadOptions) -> int | None:
     """Which of the first rows names the columns. Only titles, narrower than it, lie above."""
     widest_above = 0
+    is_one_column = max(map(filled, rows), default=0) == 1
     for index, cells in enumerate(rows):
         width = filled(cells)
         below = next((row for row in rows[index + 1 :] if filled(row)), ())
         is_title = width == 1 and filled(below) > 1 and is_header(below, options)
-        is_wider = width > widest_above or width == 1 == max(map(filled, rows))
+        is_wider = width > widest_above or (is_one_column and _follows_titles(rows, index))
         if is_wider and not is_title and is_header(cells, options):
             return index
         widest_above = max(widest_above, width)
     return None
+
+
+def _follows_titles(rows: Sequence[Sequence[str]], index: int) -> bool:
+    """In a list, a word such as `post` or `run` must not make titles of the words above it."""
+    above = ["".join(cells).strip() for cells in rows[:index]]
+    return bool(above) and (not above[-1] or "".join(rows[index]).strip().lower() == "text")
 
 
 def layout(rows: Sequence[Sequence[str]], options: ReadOptions) -> tuple[int, list[str]]:
@@ -68,7 +75,8 @@ def from_rows(rows: Sequence[Sequence[str | None]], names: list[str]) -> pa.Tabl
 
 def records(cells: pa.Table, file: InputFile, options: ReadOptions) -> Iterator[pa.Table]:
     """A table of text cells as records, less its empty rows and its empty unnamed columns."""
-    empty = is_blank(cells.column(0))
+    # A table copied from Markdown ends in a fence.
+    empty = pc.or_kleene(is_blank(cells.column(0)), pc.equal(cells.column(0), "```"))
     if pc.any(empty).as_py():
         for column in cells.columns[1:]:
             empty = pc.and_(empty, is_blank(column))

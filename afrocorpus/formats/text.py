@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from afrocorpus.corpus.records import text_columns
 from afrocorpus.errors import InputError
+from afrocorpus.formats.columns import is_unmistakable_header
 from afrocorpus.formats.files import MOST_RECORD_BYTES, InputFile, ReadOptions, Unit
 from afrocorpus.text.buffers import Texts, string_array, text_buffers
 
@@ -19,6 +20,11 @@ _LINE_BREAKS = r"[ \t]*[\r\n]+[ \t]*"
 
 
 def read(file: InputFile, options: ReadOptions) -> Iterator[pa.Table]:
+    if options.unit is None and _is_table(file, options):
+        from afrocorpus.formats import delimited
+
+        yield from delimited.read(file, options)
+        return
     if options.unit == "file":
         yield documents([file.read_text().strip("\n")], file, "file")
         return
@@ -28,6 +34,16 @@ def read(file: InputFile, options: ReadOptions) -> Iterator[pa.Table]:
     for _, block in file.line_blocks():
         lines = split_lines(block)
         yield pa.table({"text": lines if options.keep_empty else without_blanks(lines)})
+
+
+def _is_table(file: InputFile, options: ReadOptions) -> bool:
+    """Excel's "Unicode Text" is a table with tabs, and its ending is .txt."""
+    rows = [
+        line.split("\t") for line in re.split("[\r\n]+", file.head.lstrip("\r\n"), maxsplit=2)[:2]
+    ]
+    return all(len(cells) > 1 for cells in rows) and bool(
+        options.columns or is_unmistakable_header(rows[0])
+    )
 
 
 def documents(paragraphs: list[str], file: InputFile, unit: Unit | None) -> pa.Table:

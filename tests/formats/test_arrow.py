@@ -2,6 +2,8 @@ import pyarrow as pa
 import pyarrow.feather
 import pytest
 
+import afrocorpus
+
 datasets = pytest.importorskip("datasets")
 
 
@@ -54,3 +56,21 @@ def test_a_damaged_length_is_a_clear_error(cli):
     length, absurd = ((number).to_bytes(8, "little") for number in (4008, 1 << 60))
     path = cli.write("a.arrow", sink.getvalue().to_pybytes().replace(length, absurd))
     assert "not a whole Arrow file" in cli.refused("convert", path, "-o", "o")
+
+
+def test_parquet_files_and_datasets_in_memory_name_their_labels_too(cli):
+    labelled = dataset(["a", "b"], [1, 0])
+    labelled.to_parquet("hub.parquet")
+    afrocorpus.convert(labelled, "memory.jsonl")
+    for name in ("hub.parquet", "memory.jsonl"):
+        assert [row["label"] for row in cli.convert(name)] == ["ok", "bad"]
+
+
+def test_text_inside_lists_and_objects_is_nfc(cli):
+    tokens = pa.array([["e\u0301"], None], pa.large_list(pa.large_string()))
+    answers = [None, {"text": ["o\u0323"], "start": [0]}]
+    afrocorpus.convert(pa.table({"text": ["a", "b"], "tokens": tokens, "x": answers}), "o.jsonl")
+    assert [(row["tokens"], row["x"]) for row in cli.records("o.jsonl")] == [
+        (["\xe9"], None),
+        (None, {"text": ["\u1ecd"], "start": [0]}),
+    ]

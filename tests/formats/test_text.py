@@ -101,3 +101,12 @@ def test_sentences_have_ids_of_their_own_and_a_parent(cli):
         ("d.0", "d", "ሰላም ነው።", 7),
         ("d.1", "d", "ደህና ነኝ።", 7),
     ]
+
+
+def test_a_page_can_be_read_by_paragraph(cli):
+    texts = [
+        f"Mvua kubwa imenyesha {day} usiku mjini Mombasa, na watu wengi wamehama makazi yao."
+        for day in ("jana", "leo")
+    ]
+    cli.write("a.html", f"<article><p>{texts[0]}</p><p>{texts[1]}</p></article>")
+    assert [row["text"] for row in cli.convert("a.html", "--unit", "paragraph")] == texts

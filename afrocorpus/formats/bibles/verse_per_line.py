@@ -1,5 +1,6 @@
 """eBible's verse-per-line files: line n holds verse n of Original numbering."""
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -14,6 +15,7 @@ LINES = 41_899
 _WITHOUT_A_LINE = ("ESG 4:6", "ESG 9:5", "ESG 9:30")
 _MERGED = "<range>"
 _MOST_BLANK_LINES_ADDED = 10
+_NO_OLD_TESTAMENT = re.compile(rb"(?:\r?\n){23213}")
 
 
 def recognises(file: InputFile) -> bool:
@@ -45,10 +47,20 @@ def _lines(file: InputFile) -> pa.ChunkedArray | None:
             return None
         blocks.append(block[:-1])
     if count < LINES:
-        return None
+        if not _lacks_only_blank_lines(blocks, count):
+            return None
+        blocks.append(b"\n" * (LINES - count - 1))
     split = pc.split_pattern(pa.array(blocks, pa.binary()).cast(pa.string()), "\n")
     lines = pa.chunked_array([pc.utf8_trim_whitespace(split.flatten())])
     return None if any(lines[LINES:].to_pylist()) else lines[:LINES]
+
+
+def _lacks_only_blank_lines(blocks: list[bytes], count: int) -> bool:
+    """Editors drop the last blank line, or all. Revelation's end shows that no other is gone."""
+    if not blocks or not (count == LINES - 1 or _NO_OLD_TESTAMENT.match(blocks[0])):
+        return False
+    last_filled = b"\n".join(blocks).rstrip().count(b"\n")
+    return bool(_verse_of_each_line()[last_filled] == parse_refs(pa.array(["REV 22:21"])).first[0])
 
 
 def _verse_of_each_line() -> Keys:

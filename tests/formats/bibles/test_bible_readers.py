@@ -203,3 +203,12 @@ def test_damaged_files_give_verses_or_a_clear_error(name):
         except InputError as error:
             assert name in str(error)
     assert usable
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize(("first", "blanks"), [("Mwanzo", 10_728), ("", 0)])
+def test_verse_per_line_may_lack_its_last_blank_lines_and_no_other(cli, first, blanks, line_end):
+    lines = [first, *[""] * 31_168, "Amina", *[""] * blanks, ""]
+    assert cli.convert(cli.write("a.txt", line_end.join(lines)))[-1]["ref"] == "REV 22:21"
+    del lines[30_000]
+    assert "ref" not in cli.convert(cli.write("a.txt", line_end.join(lines)))[-1]
