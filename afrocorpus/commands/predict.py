@@ -10,9 +10,10 @@ from afrocorpus.commands.modelling import require_torch
 from afrocorpus.corpus.batch import Batch
 from afrocorpus.corpus.records import Kind, with_columns
 from afrocorpus.errors import InputError
-from afrocorpus.tokenization.texts import are_instructions, prompts
+from afrocorpus.languages import UNDETERMINED
+from afrocorpus.tokenization.texts import are_instructions, modelled_texts, prompts
 
-Generate = Callable[[Sequence[str]], list[str | None]]
+Generate = Callable[[Sequence[str], Sequence[str]], list[str | None]]
 
 
 @command_sharing("lang", "split", "column", "encoding", "overwrite", "seed", "workers")
@@ -49,7 +50,8 @@ def predict(
             destination.write_all(_predicted(batch, answer) for batch in records)
         return job.summary
     texts = [_stored_form(given) for given in text]
-    for given, result in zip(texts, answer(texts), strict=True):
+    languages = [job.lang or UNDETERMINED] * len(texts)
+    for given, result in zip(texts, answer(texts, languages), strict=True):
         if result is None:
             raise InputError(f"An instruction is over the model's {trained.context} tokens.")
         job.summary.answers.append(result if trained.follows_instructions else given + result)
@@ -66,6 +68,7 @@ def _stored_form(text: str) -> str:
 def _predicted(batch: Batch, answer: Generate) -> Batch:
     records = batch.records
     texts = prompts(records) if are_instructions(records) else records["text"]
-    predictions = pa.array(answer(texts.to_pylist()), pa.string())
+    languages = modelled_texts(records)["lang"].to_pylist()
+    predictions = pa.array(answer(texts.to_pylist(), languages), pa.string())
     batch = batch.with_records(with_columns(records, prediction=predictions))
     return batch.reject(predictions.is_null(), "longer_than_context")

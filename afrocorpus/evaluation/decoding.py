@@ -6,6 +6,8 @@ import torch
 from torch.nn.utils.rnn import pad_sequence
 from transformers import GenerationConfig
 
+from afrocorpus.evaluation.language_weights import language_numbers
+from afrocorpus.evaluation.likelihood import languages_of
 from afrocorpus.evaluation.models import TrainedModel
 from afrocorpus.progress import bar
 from afrocorpus.tokenization.examples import Codec, Ids
@@ -23,7 +25,11 @@ def stop_tokens(codec: Codec, chat: bool) -> list[int]:
 
 
 def generate(
-    model: TrainedModel, texts: Sequence[str], max_tokens: int, temperature: float
+    model: TrainedModel,
+    texts: Sequence[str],
+    languages: Sequence[str],
+    max_tokens: int,
+    temperature: float,
 ) -> list[str | None]:
     """What follows each text, or None for an instruction that the model's context cannot hold.
 
@@ -49,7 +55,8 @@ def generate(
                 if _room(model, prompts[row], max_tokens) == limit
             ]
             del fitting[: len(rows)]
-            generated = _extend(model, [prompts[row] for row in rows], limit, temperature)
+            codes = [languages[row] for row in rows]
+            generated = _extend(model, [prompts[row] for row in rows], codes, limit, temperature)
             for row, new in zip(rows, generated, strict=True):
                 written = codec.decode(anchor + new).removeprefix(codec.decode(anchor))
                 results[row] = written if texts[row] and not chat else written.removeprefix(" ")
@@ -61,7 +68,9 @@ def _room(model: TrainedModel, prompt: list[int], max_tokens: int) -> int:
     return min(max_tokens, model.context - len(prompt))
 
 
-def _extend(model: TrainedModel, prompts: Ids, max_tokens: int, temperature: float) -> Ids:
+def _extend(
+    model: TrainedModel, prompts: Ids, languages: list[str], max_tokens: int, temperature: float
+) -> Ids:
     def padded(rows: list[torch.Tensor], value: int) -> torch.Tensor:
         return pad_sequence(rows, True, value, padding_side="left").to(model.hardware.device)
 
@@ -74,5 +83,8 @@ def _extend(model: TrainedModel, prompts: Ids, max_tokens: int, temperature: flo
     )
     tokens = padded(rows, stops[0])
     mask = padded([torch.ones_like(row) for row in rows], 0)
-    generated = model.network.generate(input_ids=tokens, attention_mask=mask)
+    by_language = {}
+    if listed := languages_of(model.network):
+        by_language["languages"] = tokens.new_tensor(language_numbers(languages, listed))[:, None]
+    generated = model.network.generate(input_ids=tokens, attention_mask=mask, **by_language)
     return generated[:, tokens.shape[1] :].tolist()

@@ -12,6 +12,7 @@ from transformers.utils import logging
 
 from afrocorpus.errors import InputError
 from afrocorpus.evaluation.hardware import Hardware
+from afrocorpus.evaluation.multilingual_gpt2 import MultilingualGPT2
 from afrocorpus.evaluation.variants import adapt
 from afrocorpus.tokenization.examples import Codec
 from afrocorpus.tokenization.own_codec import OwnCodec
@@ -72,7 +73,8 @@ def load_config(name: str | Path) -> Any:
         raise InputError(f"The model {name} cannot be opened.\n{cause}") from error
     if own_settings(config).get("format", 0) > FORMAT_VERSION:
         raise InputError(f"{name} was written by a newer afrocorpus. Upgrade to use it.")
-    if config.architectures and set(CAUSAL.values()).isdisjoint(config.architectures):
+    causal = {*CAUSAL.values(), MultilingualGPT2.__name__}
+    if config.architectures and causal.isdisjoint(config.architectures):
         raise InputError(f"{name} is a {config.architectures[0]}, not a causal language model.")
     return config
 

@@ -6,6 +6,7 @@ from typing import Any
 import torch
 from transformers import AutoModelForCausalLM, GPT2Config, LlamaConfig, PreTrainedModel
 
+from afrocorpus.evaluation.language_weights import spare_weights
 from afrocorpus.evaluation.models import (
     FORMAT_VERSION,
     context_of,
@@ -100,4 +101,5 @@ def blocks_of(model: PreTrainedModel) -> list[torch.nn.Module]:
 def multiplied_parameters(model: PreTrainedModel) -> int:
     """The weights that each token is multiplied by, a shared one as often as it is used."""
     in_blocks = sum(weight.numel() for block in blocks_of(model) for weight in block.parameters())
+    in_blocks -= spare_weights(model.base_model)
     return in_blocks + model.get_output_embeddings().weight.numel()

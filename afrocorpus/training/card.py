@@ -23,18 +23,15 @@ def model_card(
     origin = "from scratch"
     if plan.base:
         origin = f"onward from {plain(plan.base)}, whose own licence applies too,"
+    library = "afrocorpus" if outcome.is_variant else "transformers"
     paragraphs = [
-        f"---\nlanguage: {json.dumps(languages)}\nlibrary_name: transformers\n"
+        f"---\nlanguage: {json.dumps(languages)}\nlibrary_name: {library}\n"
         "pipeline_tag: text-generation\n---",
         f"# {plain(name)}",
         f"A causal model that {purpose}, trained {origin} with afrocorpus. "
         "What it writes may be false or offensive.",
         "## Use",
-        "```python\nfrom transformers import AutoModelForCausalLM, AutoTokenizer\n\n"
-        'tokenizer = AutoTokenizer.from_pretrained(".")\n'
-        'model = AutoModelForCausalLM.from_pretrained(".")\n'
-        f"{_ASKING if data.instructions else _CONTINUING}\n"
-        "print(tokenizer.decode(model.generate(**inputs, max_new_tokens=100)[0]))\n```",
+        _variant_use(outcome.languages) if outcome.is_variant else _stock_use(data.instructions),
         data.example_instruction and f"One of its instructions: {plain(data.example_instruction)}",
         "## Training",
         f"{plain(outcome.model)}. It took {last['step']:,} steps ({last['epoch']:.2f} epochs) "
@@ -59,6 +56,25 @@ def model_card(
         "`manifest.json` has each option.",
     ]
     return "\n\n".join(filter(None, paragraphs)) + "\n"
+
+
+def _stock_use(instructions: bool) -> str:
+    return (
+        "```python\nfrom transformers import AutoModelForCausalLM, AutoTokenizer\n\n"
+        'tokenizer = AutoTokenizer.from_pretrained(".")\n'
+        'model = AutoModelForCausalLM.from_pretrained(".")\n'
+        f"{_ASKING if instructions else _CONTINUING}\n"
+        "print(tokenizer.decode(model.generate(**inputs, max_new_tokens=100)[0]))\n```"
+    )
+
+
+def _variant_use(languages: list[str]) -> str:
+    only = f" It has weights only for {', '.join(languages)}." if languages else ""
+    option = f" --lang {languages[0]}" if languages else ""
+    return (
+        "This is a research variant of GPT-2. It loads with afrocorpus only, not with stock "
+        f'transformers.{only}\n\n```\nafrocorpus predict . "A text"{option}\n```'
+    )
 
 
 def _table(headings: tuple[str, ...], rows: list[tuple[Any, ...]]) -> str:

@@ -8,7 +8,9 @@ from transformers import GenerationConfig
 
 from afrocorpus.evaluation.decoding import stop_tokens
 from afrocorpus.evaluation.held_out import HELD_OUT_FILE
+from afrocorpus.evaluation.likelihood import languages_of
 from afrocorpus.evaluation.models import load_codec, own_settings
+from afrocorpus.evaluation.multilingual_gpt2 import MultilingualGPT2
 from afrocorpus.evaluation.seen import SEEN_FILE
 from afrocorpus.evaluation.variants import make_stock
 from afrocorpus.training import checkpoints
@@ -22,6 +24,8 @@ class Outcome:
     model: str
     history: History
     operations: float
+    is_variant: bool
+    languages: list[str]
 
     def losses(self) -> list[dict[str, object]]:
         """The first step measures its train loss before it learns, so that stands for step 0."""
@@ -68,7 +72,8 @@ def export(plan: Plan, work: Path, output: Path) -> Outcome:
         shutil.copymode(output / "config.json", weights)
     codec.save(output, chat)
     _copy_records(work, checkpoint, output)
-    return Outcome(description, history, operations)
+    is_variant = isinstance(model, MultilingualGPT2)
+    return Outcome(description, history, operations, is_variant, languages_of(model))
 
 
 def _copy_records(work: Path, checkpoint: Path, output: Path) -> None:

@@ -15,13 +15,15 @@ from afrocorpus.corpus.store import tally
 from afrocorpus.corpus.summary import Summary
 from afrocorpus.errors import InputError
 from afrocorpus.evaluation import models
+from afrocorpus.evaluation.language_weights import language_numbers
+from afrocorpus.evaluation.multilingual_gpt2 import multilingual_config
 from afrocorpus.evaluation.seen import SEEN_FILE, write_seen
 from afrocorpus.evaluation.variants import make_stock
 from afrocorpus.tokenization.bpe import suitable_vocabulary, train_bpe
 from afrocorpus.tokenization.examples import Codec, encode_examples
 from afrocorpus.tokenization.own_codec import OwnCodec
 from afrocorpus.tokenization.sampling import balanced_sample, language_sizes
-from afrocorpus.tokenization.texts import are_instructions
+from afrocorpus.tokenization.texts import are_instructions, modelled_texts
 from afrocorpus.tokenization.tokenizer import Tokenizer
 from afrocorpus.training.architectures import continuing_preset, new_config, parameters_of
 from afrocorpus.training.cache import open_cache, write_cache
@@ -95,6 +97,8 @@ def prepare(
     flush(start)
 
     languages = config.afrocorpus.get("languages", ())
+    if languages:
+        language_numbers(_languages_of(train) | _languages_of(dev), languages)
     encode = partial(encode_examples, codec, languages=languages, threads=request.threads)
     write_cache(folder / "train", train, encode)
     write_cache(folder / "dev", dev, encode)
@@ -127,8 +131,17 @@ def _from_scratch(
         suitable = min(suitable_vocabulary(sample.size), preset.most_vocabulary)
         tokenizer = train_bpe(sample, preset.vocabulary or suitable, threads)
     config = new_config(preset, len(tokenizer))
+    if preset.variant:
+        languages = _languages_of(train)
+        config = multilingual_config(config, tokenizer.pieces(), languages, **preset.variant)
     config.afrocorpus["continuing_lr"] = preset.lr / 4
     return preset, config, OwnCodec(tokenizer)
+
+
+def _languages_of(corpus: Iterable[pa.Table]) -> set[str]:
+    """Those that are predicted: a language that only prompts have would train no weights."""
+    found = (modelled_texts(records)["lang"].unique().to_pylist() for records in corpus)
+    return set().union(*found)
 
 
 def _pretrained(base: str, request: Request, start: Path) -> tuple[Preset, Any, Codec]:

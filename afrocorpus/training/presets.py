@@ -3,7 +3,7 @@
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from afrocorpus.errors import InputError, suggestion
 from afrocorpus.training.schedule import Bound
@@ -37,7 +37,20 @@ class Preset:
     tied: bool = True
     shared_mlp: bool = False
     dropout: float = 0.0
+    # The UCT study's variants of GPT-2: see docs/uct.md.
+    specific_layers: int = 0
+    specific_to: Literal["language", "family"] = "language"
+    sde_ngrams: int = 0
+    sde_transform: bool = False
+    sde_latent: int = 0
     automatic: bool = False
+
+    @property
+    def variant(self) -> dict[str, Any]:
+        """The settings of the UCT variants, or none if they change nothing."""
+        parts = ("specific_layers", "sde_ngrams", "sde_transform", "sde_latent")
+        sizes = {name: getattr(self, name) for name in parts}
+        return sizes | {"specific_to": self.specific_to} if any(sizes.values()) else {}
 
     @property
     def parameters(self) -> int:
@@ -53,6 +66,12 @@ class Preset:
             raise InputError("dropout must be below 1.")
         if self.shared_mlp and self.architecture != "llama":
             raise InputError("shared_mlp needs architecture=llama.")
+        if self.variant and self.architecture != "gpt2":
+            raise InputError("specific_layers and the sde_ settings need architecture=gpt2.")
+        if self.specific_layers > self.layers:
+            raise InputError(f"specific_layers must be at most the layers, {self.layers}.")
+        if self.specific_to == "family" and not (self.specific_layers or self.sde_transform):
+            raise InputError("specific_to needs specific_layers or sde_transform.")
 
 
 def presets() -> dict[str, Preset]:
