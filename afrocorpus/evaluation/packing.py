@@ -13,6 +13,11 @@ from transformers import AttentionInterface
 from afrocorpus.evaluation.windows import Indices, Windows, ranges
 
 PACKED_ATTENTION = "afrocorpus_packed"
+# A CPU generates code for each new shape of matrix, so shapes are rounded up until they recur.
+_TOKEN_MULTIPLE = 64
+_COLUMN_MULTIPLE = 8
+# Up to here, torch's fused attention in bfloat16 is 2 to 3 times slower on a CPU than the plain one.
+_LONGEST_UNFUSED = 512
 
 
 @dataclass(frozen=True)
@@ -42,7 +47,10 @@ class Offsets:
 
 @dataclass(frozen=True)
 class Pack:
-    """`labels[i]` follows `tokens[labelled[i]]`, and belongs to `example[i]`."""
+    """`labels[i]` follows `tokens[labelled[i]]`, and belongs to `example[i]`.
+
+    A few tokens of filling may come last. They have no label, and nothing attends to them.
+    """
 
     tokens: Tensor
     positions: Tensor
@@ -57,6 +65,9 @@ def pack(windows: Windows, device: torch.device, flash: bool = False) -> Pack:
     def tensor(values: np.ndarray, kind: type = np.int64) -> Tensor:
         return torch.from_numpy(values.astype(kind)).to(device, non_blocking=True)
 
+    def by_token(values: np.ndarray) -> Tensor:
+        return tensor(np.pad(values, (0, 0 if flash else -len(values) % _TOKEN_MULTIPLE)))
+
     lengths = windows.lengths
     positions, window = ranges(lengths), np.repeat(np.arange(len(windows)), lengths)
     places = windows.starts[window] + positions
@@ -68,11 +79,11 @@ def pack(windows: Windows, device: torch.device, flash: bool = False) -> Pack:
         layout = Offsets(tensor(np.append(0, np.cumsum(lengths)), np.int32), max(longest, 2))
     else:
         shapes, padded, unpad = _group_by_length(lengths)
-        layout = Groups(shapes, tensor(padded), tensor(unpad))
+        layout = Groups(shapes, tensor(padded), by_token(unpad))
     return Pack(
-        tokens=tensor(windows.tokens[places]),
-        positions=tensor(positions),
-        languages=tensor(windows.languages[window]),
+        tokens=by_token(windows.tokens[places]),
+        positions=by_token(positions),
+        languages=by_token(windows.languages[window]),
         layout=layout,
         labelled=tensor(labelled),
         labels=tensor(windows.tokens[places[labelled] + 1]),
@@ -86,7 +97,8 @@ def _group_by_length(lengths: Indices) -> tuple[list[tuple[int, int]], Indices, 
     octave = np.ceil(np.log2(np.maximum(lengths, 32)))
     groups, real = [], []
     for members in (octave == value for value in np.unique(octave)):
-        length, columns = lengths[members, None], np.arange(lengths[members].max())
+        length = lengths[members, None]
+        columns = np.arange(length.max() + -length.max() % _COLUMN_MULTIPLE)
         groups.append(starts[members, None] + np.minimum(columns, length - 1))
         real.append((columns < length).ravel())
     padded = np.concatenate([group.ravel() for group in groups])
@@ -105,9 +117,9 @@ def packed_attention(
     scaling: float | None = None,
     **others: Any,
 ) -> tuple[Tensor, None]:
-    """Causal attention within each window, by fused kernels, at the cost of the windows alone."""
+    """Causal attention within each window, at the cost of the windows alone."""
     if any(others.get(name) is not None for name in ("softcap", "s_aux", "head_mask")):
-        raise NotImplementedError("The fused kernels compute plain attention only.")
+        raise NotImplementedError("Only plain attention is computed here.")
     query, key, value = (
         states[0].transpose(0, 1).to(value.dtype) for states in (query, key, value)
     )
@@ -120,10 +132,20 @@ def packed_attention(
     # Padding comes last, where causality hides it.
     outputs = []
     for group in zip(*map(layout.matrices, (query, key, value)), strict=True):
-        queries, keys, values = (states.transpose(1, 2) for states in group)
-        output = scaled_dot_product_attention(queries, keys, values, is_causal=True, scale=scaling)
+        output = _causal_attention(*(states.transpose(1, 2) for states in group), scale=scaling)
         outputs.append(output.transpose(1, 2).flatten(0, 1))
     return torch.cat(outputs).index_select(0, layout.unpad)[None], None
+
+
+def _causal_attention(*states: Tensor, scale: float | None) -> Tensor:
+    queries, keys, values = states
+    length, size = queries.shape[2:]
+    if not queries.is_cpu or queries.dtype != torch.bfloat16 or length > _LONGEST_UNFUSED:
+        return scaled_dot_product_attention(queries, keys, values, is_causal=True, scale=scale)
+    future = queries.new_full((length, length), -torch.inf).triu(1)
+    alpha = size**-0.5 if scale is None else scale
+    scores = future.baddbmm(queries.flatten(0, 1), keys.flatten(0, 1).mT, alpha=alpha)
+    return scores.softmax(2).bmm(values.flatten(0, 1)).unflatten(0, queries.shape[:2])
 
 
 AttentionInterface.register(PACKED_ATTENTION, packed_attention)
