@@ -13,7 +13,7 @@ from afrocorpus.errors import InputError
 from afrocorpus.formats.reading import Records
 from afrocorpus.reporting.auditing import estimates, items
 from afrocorpus.reporting.auditing.publishing import publish
-from afrocorpus.reporting.auditing.sheet import RIGHT, VERDICTS, read_sheet, write_sheet
+from afrocorpus.reporting.auditing.sheet import VERDICTS, read_verdicts, write_sheet
 from afrocorpus.reporting.auditing.strata import Strata, Stratum, census
 from afrocorpus.reporting.saving import drafting
 
@@ -48,7 +48,7 @@ def audit(
     if output:
         _draw(job, records, output, size)
         return job.summary
-    judged, strata = _judged(job, records, _verdicts(read, job.summary))
+    judged, strata = _judged(job, records, read_verdicts(read, job.summary.notes))
     about = _described(job, judged, strata, precision, by)
     for manifest in records.manifests:
         publish(place_of(Path(corpus).expanduser()), manifest, about, job.summary.tables["Audit"])
@@ -91,26 +91,6 @@ def _draw(job: Job, records: Records, output: Path, size: int) -> None:
         for stratum, count in strata.sizes.items()
     ]
     summary.notes.append("A speaker fills in the verdict column. Then give the sheet to --read.")
-
-
-def _verdicts(sheets: Sequence[Path], summary: Summary) -> dict[int, tuple[str, str]]:
-    """By key, each item's verdict and where it was given. Any judge's objection stands."""
-    judgements = [judgement for sheet in sheets for judgement in read_sheet(sheet)]
-    verdicts: dict[int, tuple[str, str]] = {}
-    disputed = set()
-    for key, verdict, place in judgements:
-        if verdict and verdicts.setdefault(key, (verdict, place))[0] != verdict:
-            disputed.add(key)
-            if verdict != RIGHT:
-                verdicts[key] = verdict, place
-    if not verdicts:
-        names = ", ".join(map(str, sheets))
-        raise InputError(f"{names} has no verdicts. Fill in the verdict column, and save it.")
-    if blank := len({judgement.key for judgement in judgements}) - len(verdicts):
-        summary.notes.append(f"Rows with no verdict, which do not count: {blank:,}.")
-    if disputed:
-        summary.notes.append(f"Rows on which judges differ, counted as errors: {len(disputed):,}.")
-    return verdicts
 
 
 def _judged(

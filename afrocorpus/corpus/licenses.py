@@ -1,10 +1,17 @@
 """What a licence asks and forbids, from its name as people write it."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from enum import Flag, auto
 from functools import lru_cache, reduce
 from operator import or_
+
+import pyarrow as pa
+
+from afrocorpus.corpus.schemas import as_strings
+
+NOT_STATED = "not stated"
 
 
 class Terms(Flag):
@@ -111,6 +118,19 @@ def bound_records(licenses: dict[str, int]) -> dict[Terms, int]:
     }
 
 
+def credits(records: pa.Table) -> Counter[tuple[str, str]]:
+    """Records by source and licence. An aligned pair counts for the sources of both its sides."""
+    names = [name for name in ("license", "source", "tgt_source") if name in records.column_names]
+    columns = pa.table({name: as_strings(records[name]) for name in names})
+    found: Counter[tuple[str, str]] = Counter()
+    for row in (
+        columns.group_by(names, use_threads=False).aggregate([([], "count_all")]).to_pylist()
+    ):
+        for source in filter(None, {row.get("source"), row.get("tgt_source")}):
+            found[source, row.get("license") or NOT_STATED] += row["count_all"]
+    return found
+
+
 # The Hub refuses a card whose licence is not on its list. These are the ones that text comes under.
 _HUB_IDS = re.compile(
     r"apache-2\.0|mit|cc0-1\.0|odc-by|odbl|pddl|gfdl|unlicense|bsd-[23]-clause|gpl-[23]\.0"
@@ -123,5 +143,5 @@ def hub_ids(licenses: Iterable[str]) -> list[str]:
     """The Hugging Face Hub's names for these licences, the strictest first."""
     parts = {part for license in licenses for part in _parts(license)}
     ranked = sorted(parts, key=lambda part: (-terms_of(part).value, part))
-    names = (part.lower().replace("not stated", "unknown").replace(" ", "-") for part in ranked)
+    names = (part.lower().replace(NOT_STATED, "unknown").replace(" ", "-") for part in ranked)
     return list(dict.fromkeys(name if _HUB_IDS.fullmatch(name) else "other" for name in names))

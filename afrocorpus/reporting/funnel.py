@@ -35,7 +35,8 @@ class Passage:
 
 def funnel(folders: Sequence[Path]) -> tuple[list[Passage], list[str]]:
     """The steps that left a folder, in order, and the commands of those that left none here."""
-    passages, missing = {}, []
+    passages: dict[Path, Passage] = {}
+    missing = []
     for folder in folders:
         steps = (read_manifest(folder) or {}).get("steps", [])
         found = _ancestors(folder.resolve(), steps)

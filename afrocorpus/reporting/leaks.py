@@ -67,7 +67,7 @@ class LeakCheck:
         records = batch.records
         if not len(records):
             return {}, []
-        firm, met = relations(records).firm, {}
+        firm, met = relations(records).firm, Met()
         ranks, leaking = _ranks(records)[firm.rows], np.zeros(len(records), bool)
         for held, keys in self._keys.items():
             places = np.minimum(np.searchsorted(keys, firm.keys), len(keys) - 1)

@@ -67,7 +67,7 @@ def _curves(path: Path) -> dict[str, list[tuple[float, float]]]:
     curves: dict[str, list[tuple[float, float]]] = {}
     for number, line in enumerate(lines, 1):
         try:
-            row = json.loads(line) if line.strip() else {"step": None}
+            row = json.loads(line.strip() or "{}")
             figures = {name: value for name, value in row.items() if _is_number(value)}
             for name, value in figures.items():
                 curves.setdefault(name, []).append((figures["step"], value))

@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from afrocorpus.corpus.batch import Batch
+from afrocorpus.corpus.licenses import NOT_STATED, credits
 from afrocorpus.corpus.records import flat, groups, kind_of, language_column, text_columns
-from afrocorpus.corpus.schemas import as_strings
 from afrocorpus.corpus.store import tally
 from afrocorpus.languages import Profile, Profiles
 from afrocorpus.reporting.characters import odd_characters
@@ -94,7 +94,8 @@ class Survey:
             for cell, counts in sizes(batch, profiles, tokenizer).items():
                 survey.cells[cell].update(counts)
             drawn = lots(records)
-            survey._credit(records)
+            survey.licenses.update(tally(records["license"].fill_null(NOT_STATED)))  # type: ignore[arg-type]
+            survey.credits = credits(records)
             survey._measure(records, profiles)
             survey._sample(records, drawn)
             survey.held_out = HeldOut.of(records, drawn)
@@ -117,24 +118,13 @@ class Survey:
         self.doubtful = first(SAMPLES, self.doubtful, other.doubtful)
         self.held_out.add(other.held_out)
 
-    def _credit(self, records: pa.Table) -> None:
-        sides = [name for name in ("source", "tgt_source") if name in records.column_names]
-        columns = {name: as_strings(records[name]) for name in ("license", *sides)}
-        for row in (
-            pa.table(columns).group_by(list(columns)).aggregate([([], "count_all")]).to_pylist()
-        ):
-            license = row["license"] or "not stated"
-            self.licenses[license] += row["count_all"]
-            for source in {row[side] for side in sides} - {None}:
-                self.credits[source, license] += row["count_all"]
-
     def _measure(self, records: pa.Table, profiles: Profiles) -> None:
         signs = religious_signs(records)
         for column in text_columns(records.column_names):
             texts = flat(records[column])
             for language, rows in groups(records[language_column(column)]):
-                own = (texts, signs) if rows is None else (texts.take(rows), signs[rows])
-                self.texts[language].add(Texts.of(*own, profiles.get(language)))
+                own, shown = (texts, signs) if rows is None else (texts.take(rows), signs[rows])
+                self.texts[language].add(Texts.of(own, shown, profiles.get(language)))
 
     def _sample(self, records: pa.Table, drawn: np.ndarray) -> None:
         scored = scores_of(records)

@@ -120,6 +120,7 @@ def test_the_verdict_goes_on_the_card_and_spares_its_owners_words(cli, pairs):
     assert "| eng-amh | web | 100 | 25 | 25 | 100.0% | 86.7% to 100.0% |" in text
     assert r"judged by \<b\>Abebe" in text
     assert cli.ok("report", pairs, "-o", "page.html")["tables"]["Audit"] == rates
+    assert "100% errors (" in Path("page.html").read_text(encoding="utf-8")
     cli.ok("dedupe", pairs, "--exact", "-o", "next")
     assert "audit" not in json.loads(Path("next/manifest.json").read_bytes())
 
@@ -182,12 +183,15 @@ def test_libreoffice_keeps_formulas_as_text_and_its_files_read_back(cli, tmp_pat
         subprocess.run(["soffice", profile, *arguments], check=True, capture_output=True)
         return f"{folder}/a.{ending}"
 
-    texts = [*FORMULAS, 'ሰላም, "ነው"።\nሁለት', "مرحبا بكم", "Ọkọ́ àti ọkọ̀"]
+    texts = ["neno " * 100, *FORMULAS, 'ሰላም, "ነው"።\nሁለት', "مرحبا بكم", "Ọkọ́ àti ọkọ̀"]
     cli.ok("convert", cli.write("in.jsonl", [{"text": text} for text in texts]), "-o", "texts")
     cli.ok("audit", "texts", "-o", "a.xlsx")
     sheet = saved_as("xlsx", "a.xlsx", "opened")
     opened = openpyxl.load_workbook(sheet).active
     assert {(cell.value, cell.data_type) for cell in opened["B"][1:]} == {(t, "s") for t in texts}
+    heights = {cell.value: opened.row_dimensions[cell.row].height for cell in opened["B"]}
+    assert heights[texts[0]] > 2 * heights["=1+1"]
+    assert [cell.value for cell in opened["B"] if cell.alignment.readingOrder == 2] == [texts[-2]]
     assert "wrong language" in opened.data_validations.dataValidation[0].formula1
 
     fill(sheet, lambda row: "not language" if row["text"] in FORMULAS else "right")
@@ -195,5 +199,5 @@ def test_libreoffice_keeps_formulas_as_text_and_its_files_read_back(cli, tmp_pat
         [row] = cli.ok("audit", "texts", "--read", saved_as(ending, sheet, "done"))["tables"][
             "Audit"
         ]
-        assert (row["judged"], row["errors"]) == (8, 5)
+        assert (row["judged"], row["errors"]) == (9, 5)
     assert b",=1+1," in Path("done/a.csv").read_bytes()

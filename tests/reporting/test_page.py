@@ -55,7 +55,7 @@ def test_the_page_has_the_findings_with_examples(report):
     ]
     assert "U+001B" in texts(report, "//*[@id='characters']//code")
     assert texts(report, "//*[@id='scores']//figure[1]//rect") == [
-        f"1 from {low} to under {high}" for low, high in ((0.2, 0.25), (0.4, 0.45), (0.6, 0.65))
+        f"1 in the bar from {score}" for score in (0.2, 0.4, 0.6)
     ]
     assert texts(report, "//circle[@class='best']") == ["3 at step 10", "4.5 at step 0"]
 
@@ -126,6 +126,8 @@ def test_a_browser_shows_the_page_offline_and_whole(browser, report, width):
     assert page.locator("details").get_by_text("[EMAIL]").is_visible()
     assert (events, requests) == ([], [report.as_uri()])
     assert page.evaluate("document.documentElement.scrollWidth") == width
+    hidden = "tables => tables.filter(table => table.scrollWidth > table.clientWidth).length"
+    assert page.locator(".scroll").evaluate_all(hidden) == 0
     assert page.locator("script, img").count() == 0
 
     samples = page.locator("#samples")

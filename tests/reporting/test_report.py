@@ -156,3 +156,11 @@ def test_a_page_replaces_nothing_and_stays_out_of_a_corpus(cli):
     assert "an input" in cli.refused("report", "page.html", "-o", "page.html", "--overwrite")
     assert "inside the corpus out" in cli.refused("report", "out", "-o", "out/page.html")
     assert cli.ok("report", "out", "-o", "page.html", "--overwrite")["output"] == "page.html"
+
+
+def test_a_real_bible_is_religious_and_real_news_is_not(cli, data):
+    def share(name):
+        return cli.ok("report", data / name)["tables"]["Texts"][0]["religious share"]
+
+    assert share("bible/ebible/swh-swh1850.txt.gz") == 1
+    assert share("parallel/ntrex/newstest2019-ref.swa.txt") < 0.005

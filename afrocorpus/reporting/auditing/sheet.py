@@ -2,7 +2,6 @@
 
 import io
 import re
-import zipfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -15,6 +14,7 @@ from afrocorpus.formats import xlsx
 from afrocorpus.formats.files import ReadOptions
 from afrocorpus.formats.reading import Records
 from afrocorpus.reporting.auditing.items import Drawn
+from afrocorpus.reporting.auditing.layout import laid_out
 from afrocorpus.reporting.sizes import named
 
 RIGHT = "right"
@@ -22,16 +22,6 @@ VERDICTS = (RIGHT, "wrong language", "not a translation", "not language", "offen
 _BY_LETTERS = {verdict.replace(" ", ""): verdict for verdict in VERDICTS}
 # The letter keeps a spreadsheet from taking the name for a number.
 _ITEM = re.compile(r"r([0-9a-f]{16})")
-_GUIDE = (
-    "right: good text in the language named; for a pair, a true translation. not language: "
-    "menus, code, lists of numbers. Choose the worst that applies. Leave it empty if unsure."
-)
-_DROP_DOWN = (
-    '<dataValidations count="1"><dataValidation type="list" allowBlank="1" showInputMessage="1" '
-    'showErrorMessage="1" error="Choose a verdict from the list." prompt="{guide}" '
-    'sqref="{column}2:{column}{last}"><formula1>"{choices}"</formula1></dataValidation>'
-    "</dataValidations>"
-)
 
 
 class Judgement(NamedTuple):
@@ -51,21 +41,30 @@ def write_sheet(path: Path, items: Sequence[Drawn]) -> None:
     )
     plain = io.BytesIO()
     xlsx.save(plain, table.schema, [table], ".xlsx", Counter())
-    drop_down = _DROP_DOWN.format(
-        guide=_GUIDE,
-        column=chr(ord("A") + table.column_names.index("verdict")),
-        last=len(table) + 1,
-        choices=",".join(VERDICTS),
-    )
-    with zipfile.ZipFile(plain) as source, zipfile.ZipFile(path, "w") as target:
-        for member in source.infolist():
-            content = source.read(member)
-            target.writestr(
-                member, content.replace(b"</sheetData>", f"</sheetData>{drop_down}".encode())
-            )
+    path.write_bytes(laid_out(plain, [list(item.texts.values()) for item in items], VERDICTS))
 
 
-def read_sheet(path: Path) -> list[Judgement]:
+def read_verdicts(sheets: Sequence[Path], notes: list[str]) -> dict[int, tuple[str, str]]:
+    """By key, each item's verdict and where it was given. Any judge's objection stands."""
+    judgements = [judgement for sheet in sheets for judgement in _judgements(sheet)]
+    verdicts: dict[int, tuple[str, str]] = {}
+    disputed = set()
+    for key, verdict, place in judgements:
+        if verdict and verdicts.setdefault(key, (verdict, place))[0] != verdict:
+            disputed.add(key)
+            if verdict != RIGHT:
+                verdicts[key] = verdict, place
+    if not verdicts:
+        names = ", ".join(map(str, sheets))
+        raise InputError(f"{names} has no verdicts. Fill in the verdict column, and save it.")
+    if blank := len({judgement.key for judgement in judgements}) - len(verdicts):
+        notes.append(f"Rows with no verdict, which do not count: {blank:,}.")
+    if disputed:
+        notes.append(f"Rows on which judges differ, counted as errors: {len(disputed):,}.")
+    return verdicts
+
+
+def _judgements(path: Path) -> list[Judgement]:
     if path.suffix.lower() not in (".xlsx", ".csv", ".tsv"):
         raise InputError(f"{path} is no sheet that can be read. Save it as XLSX or CSV.")
     judgements = []

@@ -83,9 +83,12 @@ def histogram(
     bars = (
         tag(
             "rect",
-            tag("title", f"{count:,} from {edges[n]:g} to under {edges[n + 1]:g}"),
-            x=f"{(n + 0.06) * width:.2f}%", width=f"{0.88 * width:.2f}%", rx=1.5,
-            y=f"{100 - height:g}%", height=f"{height:g}%",
+            tag("title", f"{count:,} in the bar from {edges[n]:g}"),
+            x=f"{(n + 0.06) * width:.2f}%",
+            width=f"{0.88 * width:.2f}%",
+            rx=1.5,
+            y=f"{100 - height:g}%",
+            height=f"{height:g}%",
         )
         for n, (count, height) in enumerate(zip(counts, heights, strict=True))
         if count

@@ -9,6 +9,7 @@ import numpy as np
 
 from afrocorpus.corpus.licenses import WORDING, Terms, bound_records, terms_of
 from afrocorpus.reporting.corpus import CorpusReport
+from afrocorpus.reporting.direction import direction
 from afrocorpus.reporting.funnel import Passage, rejected_examples
 from afrocorpus.reporting.page.charts import Axis, histogram, short
 from afrocorpus.reporting.page.markup import (
@@ -20,7 +21,7 @@ from afrocorpus.reporting.page.markup import (
     tag,
     tiles,
 )
-from afrocorpus.reporting.page.quoting import direction, masked, quoted
+from afrocorpus.reporting.page.quoting import masked, quoted
 from afrocorpus.reporting.religious import SIGNS
 from afrocorpus.reporting.sizes import Row, named
 from afrocorpus.reporting.survey import Survey, Texts
@@ -28,7 +29,7 @@ from afrocorpus.reporting.survey import Survey, Texts
 _MOST_PANELS = 24
 _MOST_SIGNS = 8
 _MOSTLY = 0.5
-_WORD_EDGES = np.array([0, *(n * 10**power for power in range(8) for n in (1, 2, 3, 5, 7))])
+_MANY_ERRORS = 0.05
 
 
 def overview(report: CorpusReport) -> list[Any]:
@@ -74,8 +75,10 @@ def _findings(report: CorpusReport) -> Iterator[tuple[str, str, bool]]:
     text = f"{odd:,} of {characters:,} are odd for their language." if odd else "None is odd."
     yield "Characters", text, odd > characters / 100
     for audit in report.audits:
-        judged = sum(row["judged"] for row in audit["rates"] if row["source"] != "all")
-        yield "Audit", f"{counted(judged, 'record')} judged.", False
+        whole = max(audit["rates"], key=lambda row: row["judged"])
+        rate, low, high = (percent(whole[name]) for name in ("error rate", "low", "high"))
+        text = f"{rate} errors ({low} to {high}), from {whole['judged']:,} judged."
+        yield "Audit", text, whole["low"] > _MANY_ERRORS
 
 
 def sections(report: CorpusReport) -> list[Section]:
@@ -130,11 +133,13 @@ def _panels(figures: list[Html]) -> list[Any]:
 def _funnel(report: CorpusReport) -> list[Any]:
     if not report.funnel:
         return []
-    most = max(step.kept + sum((step.reasons or {}).values()) for step in report.funnel)
+    most: Counter[str] = Counter()  # Documents and the pairs made of them share no scale.
+    for step in report.funnel:
+        most[step.kind] = max(most[step.kind], step.kept + sum((step.reasons or {}).values()), 1)
     unseen = ", ".join(dict.fromkeys(report.unseen_steps))
     return [
         _lead("What each step kept and rejected. Open a rule to see what it took out."),
-        tag("ol.funnel", (_step(step, max(most, 1)) for step in report.funnel)),
+        tag("ol.funnel", (_step(step, most[step.kind]) for step in report.funnel)),
         unseen
         and tag("p.aside", f"Not shown, since their folders are not beside this one: {unseen}."),
     ]
@@ -199,12 +204,15 @@ def _scores(survey: Survey) -> list[Any]:
 
 
 def _lengths(language: str, texts: Texts) -> Html:
-    lengths = texts.lengths
-    start, end = np.searchsorted(_WORD_EDGES, [min(lengths), max(lengths)], side="right")
-    edges = _WORD_EDGES[max(min(start - 1, end - 6), 0) : max(end, 6) + 1]
-    counts, _ = np.histogram(list(lengths), edges, weights=list(lengths.values()))
+    """One very long text must not squeeze the others into a single bar."""
+    lengths, axis = texts.lengths, Axis.over(0, max(texts.length_at(0.99) + 1, 10))
+    width = max(axis.ticks[1] // 5, 1)
+    edges = np.arange(0, axis.high + 1, width)
+    counts, _ = np.histogram(list(lengths), edges - 0.5, weights=list(lengths.values()))
     about = f"median {texts.length_at(0.5):,}, longest {max(lengths):,}"
-    return histogram(_name(language), about, edges.tolist(), counts.tolist(), "words in a text")
+    longer = lengths.total() - int(counts.sum())
+    unit = f"words in a text ({longer:,} longer not drawn)" if longer else "words in a text"
+    return histogram(_name(language), about, edges.tolist(), counts.tolist(), unit)
 
 
 def _licences(survey: Survey, rows: list[Row]) -> list[Any]:
@@ -236,7 +244,7 @@ def _leaks(report: CorpusReport) -> list[Any]:
     return [
         _lead(
             "Held-out records whose words, on either side, or whose verse are also in another "
-            "split. They flatter a model's scores, and afrocorpus split removes them."
+            "split. They flatter a model's scores, and the split command removes them."
         ),
         table(report.leaks),
         report.leaking and [tag("h3", "Records that repeat held-out text"), quoted(report.leaking)],

@@ -6,6 +6,7 @@ from html import escape
 from typing import Any, NamedTuple
 
 MOST_ROWS = 50
+_MOST_COLUMNS_ON_A_PHONE = 3
 # Shown as Unicode's pictures of them, or as U+FFFD: HTML has no place for these.
 _CONTROLS = {point: 0x2400 + point for point in range(32) if chr(point) not in "\t\n\r"}
 _CONTROLS |= dict.fromkeys(range(0x7F, 0xA0), 0xFFFD)
@@ -66,17 +67,18 @@ def table(rows: Sequence[dict[str, Any]], bar: str | None = None) -> Html:
     """`bar` names a column whose numbers are also drawn."""
     names = list(dict.fromkeys(name for row in rows for name in row))
     numeric = {n for n in names if any(isinstance(row.get(n), int | float) for row in rows)}
-    most = max((row.get(bar) or 0 for row in rows), default=0) if bar else 0
+    most = max((row.get(bar) or 0 for row in rows), default=0) if bar and len(rows) > 1 else 0
 
     def data(row: dict[str, Any], name: str) -> Html:
         if name not in numeric:
-            return tag("td", tag("bdi", cell(row.get(name))))
+            return tag("td", tag("bdi", cell(row.get(name))), data_label=name)
         drawn = name == bar and most and meter(row.get(name, 0) / most)
-        return tag("td.number", cell(row.get(name), name), drawn)
+        return tag("td.number", cell(row.get(name), name), drawn, data_label=name)
 
     head = (tag("th.number" if name in numeric else "th", name, scope="col") for name in names)
     body = (tag("tr", (data(row, name) for name in names)) for row in rows[:MOST_ROWS])
-    whole = tag("table", tag("thead", tag("tr", head)), tag("tbody", body))
+    kind = "table.many" if len(names) > _MOST_COLUMNS_ON_A_PHONE else "table"
+    whole = tag(kind, tag("thead", tag("tr", head)), tag("tbody", body))
     rest = len(rows) > MOST_ROWS and tag("p.aside", f"And {len(rows) - MOST_ROWS:,} more.")
     return joined([tag("div.scroll", whole, tabindex=0), rest])
 

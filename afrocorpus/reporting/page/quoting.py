@@ -10,13 +10,11 @@ from afrocorpus.cleaning.settings import Settings
 from afrocorpus.corpus.batch import Batch
 from afrocorpus.corpus.records import with_columns
 from afrocorpus.languages import UNDETERMINED, Profiles
+from afrocorpus.reporting.direction import direction
 from afrocorpus.reporting.page.markup import Html, tag
 from afrocorpus.reporting.sampling import Example, Side
 
 _MOST_CHARACTERS = 320
-_RIGHT_TO_LEFT = regex.compile(r"[\p{bc=R}\p{bc=AL}]")
-_LEFT_TO_RIGHT = regex.compile(r"\p{bc=L}")
-_NO_LANGUAGE = regex.compile(r"https?://\S+|@\w+|\[[A-Z]+\]")
 
 
 def masked(texts: Sequence[str]) -> list[str]:
@@ -24,13 +22,6 @@ def masked(texts: Sequence[str]) -> list[str]:
     records = with_columns(pa.table({"text": pa.array(texts, pa.string())}), lang=UNDETERMINED)
     batch = edited(Batch(records), Settings.of(skip=["repairs"]), Profiles())
     return batch.records["text"].to_pylist()
-
-
-def direction(text: str) -> str:
-    """By most of its letters. A browser goes by the first, which may be a name's or a link's."""
-    words = _NO_LANGUAGE.sub("", text)
-    is_reversed = len(_RIGHT_TO_LEFT.findall(words)) > len(_LEFT_TO_RIGHT.findall(words))
-    return "rtl" if is_reversed else "ltr"
 
 
 def quoted(examples: Sequence[Example]) -> Html:

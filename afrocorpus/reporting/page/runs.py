@@ -7,7 +7,7 @@ from afrocorpus.reporting.page.charts import Series, curves, short
 from afrocorpus.reporting.page.markup import Html, Section, table, tag, tiles
 from afrocorpus.reporting.runs import Run, cautions, results
 
-_PER_TOKEN = "lower is better"
+_LOWER = "lower is better"
 _BEST = "lower is better; a ring marks the best step"
 
 
@@ -30,7 +30,7 @@ def sections(runs: Sequence[Run]) -> list[Section]:
     warnings = tag("ul.findings", (tag("li.warn", note) for note in cautions(runs)))
     names = dict.fromkeys(name for run in runs for name in run.settings)
     settings = [
-        {"": name.replace("_", " ")} | {run.name: run.settings.get(name) for run in runs}
+        {"setting": name.replace("_", " ")} | {run.name: run.settings.get(name) for run in runs}
         for name in names
     ]
     found = [
@@ -51,7 +51,7 @@ def _figures(runs: Sequence[Run]) -> list[Html]:
         ]
 
     dev, train = overlaid("dev_loss"), overlaid("train_loss")
-    plots = [("Dev loss", _BEST, dev), ("Train loss", _PER_TOKEN, train)]
+    plots = [("Dev loss", _BEST, dev), ("Train loss", _LOWER, train)]
     if len(runs) == 1:
         both = [one._replace(name="train", colour=1, is_faint=True) for one in train]
         plots = [("Loss", _BEST, both + [one._replace(name="dev") for one in dev])]
