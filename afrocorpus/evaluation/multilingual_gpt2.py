@@ -77,10 +77,10 @@ class MultilingualGPT2(GPT2LMHeadModel):
         self.transformer.register_forward_pre_hook(self._read_languages, with_kwargs=True)
 
     def prepare_inputs_for_generation(  # type: ignore[override]
-        self, input_ids: Any, languages: Tensor | None = None, **others: Any
+        self, input_ids: Any, languages: Tensor | None = None, **kwargs: Any
     ) -> Any:
-        """`generate` passes on only the arguments that are named here."""
-        return super().prepare_inputs_for_generation(input_ids, languages=languages, **others)
+        """`generate` accepts the arguments named here, and by the name `kwargs` the usual ones."""
+        return super().prepare_inputs_for_generation(input_ids, languages=languages, **kwargs)
 
     def _read_languages(self, body: Any, given: tuple[Any, ...], named: Any) -> _Arguments:
         (tokens,) = given or (named.pop("input_ids"),)
