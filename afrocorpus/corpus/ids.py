@@ -41,7 +41,8 @@ def derived_ids(places: Hashes, texts: list[Texts]) -> pa.Array:
 
 def _samples(texts: Texts) -> list[Hashes]:
     offsets, data = text_buffers(texts)
-    data = np.concatenate([data, np.zeros(8, np.uint8)])
+    if len(offsets) < 2 or offsets[-1] - offsets[-2] < 8:
+        data = np.concatenate([data, np.zeros(8, np.uint8)])
     words = np.ndarray(len(data) - 7, "<u8", data, strides=(1,))
     starts, lengths = offsets[:-1], np.diff(offsets)
     slack = np.maximum(lengths - 8, 0)

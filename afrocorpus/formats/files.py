@@ -172,16 +172,19 @@ class InputFile:
 
     def line_blocks(self) -> Iterator[tuple[int, bytes]]:
         """Valid UTF-8 in blocks of whole lines, each with the number of its first line."""
-        for line, block in self._whole_lines():
-            try:
-                pa.array([block], pa.binary()).cast(pa.string())
-            except pa.ArrowInvalid:
-                lines = enumerate(block.split(b"\n"), line)
-                bad = next(n for n, raw in lines if raw.decode(errors="ignore").encode() != raw)
-                raise self.undecodable(bad) from None
+        for line, block in self.unchecked_line_blocks():
+            self.check_utf8(block, line)
             yield line, block
 
-    def _whole_lines(self) -> Iterator[tuple[int, bytes]]:
+    def check_utf8(self, block: bytes, line: int) -> None:
+        try:
+            pa.array([block], pa.binary()).cast(pa.string())
+        except pa.ArrowInvalid:
+            lines = enumerate(block.split(b"\n"), line)
+            bad = next(n for n, raw in lines if raw.decode(errors="ignore").encode() != raw)
+            raise self.undecodable(bad) from None
+
+    def unchecked_line_blocks(self) -> Iterator[tuple[int, bytes]]:
         pending: list[bytes | memoryview] = []
         line, ends_with_cr = 1, None
         for chunk in self.chunks():

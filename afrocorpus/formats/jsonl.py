@@ -5,6 +5,8 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -17,10 +19,15 @@ from afrocorpus.corpus.schemas import as_json, as_string
 from afrocorpus.formats.columns import named
 from afrocorpus.formats.files import BLOCK_BYTES, MOST_RECORD_BYTES, InputFile, ReadOptions
 from afrocorpus.formats.text import joined_bytes
-from afrocorpus.text.buffers import Texts, text_buffers
+from afrocorpus.text.buffers import Bytes, Offsets, Texts, string_array, text_buffers
 
 MOST_COLUMNS = 1000
 _BETWEEN_RECORDS = re.compile(r"[\s,]*")
+_SCANNED_BYTES = 1 << 18  # at a time, so that the masks stay in the processor's cache
+# Some readers also end a line at U+0085, U+2028 and U+2029, so those are escaped too.
+_SIGNS = [character.encode() for character in '"\\\x85\u2028\u2029']
+_BY_LAST_BYTE = {code[-1]: code.decode() for code in _SIGNS}
+_ESCAPES = pa.array(json.dumps(_BY_LAST_BYTE.get(last, chr(last)))[1:-1] for last in range(256))
 
 
 def read(file: InputFile, options: ReadOptions) -> Iterator[pa.Table]:
@@ -41,9 +48,10 @@ def _is_one_a_line(file: InputFile) -> bool:
 
 def _lines(file: InputFile) -> Iterator[pa.Table]:
     schema = None
-    for line, block in file.line_blocks():
+    for line, block in file.unchecked_line_blocks():
         table = _parsed_by_arrow(block, schema)
         if table is None:
+            file.check_utf8(block, line)
             table = _table(list(_parsed_lines(file, block, line)), file)
         elif all(pa.types.is_string(kind) for kind in table.schema.types):
             schema = table.schema
@@ -51,7 +59,7 @@ def _lines(file: InputFile) -> Iterator[pa.Table]:
 
 
 def _parsed_by_arrow(block: bytes, schema: pa.Schema | None = None) -> pa.Table | None:
-    """The fast way, or None where it fails or would alter a value."""
+    """The fast way, or None where it would alter a value or fails, as on all broken Unicode."""
     if not block.lstrip().startswith(b"{"):
         return None
     try:
@@ -63,8 +71,6 @@ def _parsed_by_arrow(block: bytes, schema: pa.Schema | None = None) -> pa.Table 
         faithful = pa.schema({field.name: _undated(field.type) for field in table.schema})
         if faithful != table.schema:
             return _parsed_by_arrow(block, faithful)
-        if b"\\ud" in block or b"\\uD" in block:
-            table.validate(full=True)
     except pa.ArrowException:
         return None
     too_wide = table.num_columns > MOST_COLUMNS
@@ -128,10 +134,17 @@ def _stream(file: InputFile) -> Iterator[pa.Table]:
 
 def _unwrapped(value: Any) -> list[Any]:
     """Exports often wrap their records, as in {"data": [...]}."""
+    if isinstance(value, dict) and not {"text", "src"} & value.keys() and value.get("data"):
+        with suppress(TypeError, KeyError, ValueError):
+            if "columns" in value:  # as pandas saves with orient="split"
+                return [dict(zip(value["columns"], row, strict=True)) for row in value["data"]]
+            return _squad_questions(value["data"])
     if isinstance(value, dict):
         for key in ("data", "records", "rows", "items", "documents", "examples"):
             if isinstance(value.get(key), list) and not {"text", "src"} & value.keys():
                 return list(value[key])
+        if all(key.isdecimal() and isinstance(row, dict) for key, row in value.items()) and value:
+            return list(value.values())
         # pandas saves a table by columns, as in {"text": {"0": ..., "1": ...}}.
         first = next(iter(value.values()), None)
         if (
@@ -142,6 +155,20 @@ def _unwrapped(value: Any) -> list[Any]:
         ):
             return [{name: cells[row] for name, cells in value.items()} for row in first]
     return [value]
+
+
+def _squad_questions(articles: Any) -> list[Any]:
+    return [
+        {
+            key: cell
+            for key, cell in (article | passage).items()
+            if key not in ("paragraphs", "qas", "id")
+        }
+        | question
+        for article in articles
+        for passage in article["paragraphs"]
+        for question in passage["qas"]
+    ]
 
 
 def _values(file: InputFile) -> Iterator[tuple[int, int, Any]]:
@@ -227,17 +254,33 @@ def _encoded(column: pa.ChunkedArray) -> list[Texts | str]:
 
 
 def _escaped(texts: Texts) -> Texts:
-    """Some readers also end a line at U+0085, U+2028 and U+2029, so those are escaped too."""
-    content = text_buffers(texts)[1].tobytes()
-    found = [character for character in '\\"' if ord(character) in content]
-    codes = np.frombuffer(content, np.uint8)
-    if codes.min(initial=32) < 32:
-        found += map(chr, np.flatnonzero(np.bincount(codes[codes < 32])))
-    for lead, separators in ((0xC2, "\x85"), (0xE2, "\u2028\u2029")):
-        for character in separators if lead in content else ():
-            encoded = character.encode()
-            if encoded[-1] in content and encoded in content:
-                found.append(character)
-    for character in found:
-        texts = pc.replace_substring(texts, character, json.dumps(character)[1:-1])
-    return texts
+    """The text is cut at each character to escape, so that one copy replaces them all."""
+    offsets, data = text_buffers(texts)
+    found = [_to_escape(data, start) for start in range(0, len(data), _SCANNED_BYTES)]
+    starts = np.concatenate([np.empty(0, np.int64), *found])
+    if not len(starts):
+        return texts
+    sizes = 1 + (data[starts] >= 0xC0).astype(np.int64) + (data[starts] >= 0xE0)
+    cuts = np.concatenate([[0], np.stack([starts, starts + sizes], 1).ravel(), [len(data)]])
+    last_bytes = np.zeros(len(cuts) - 1, np.uint8)
+    last_bytes[1::2] = data[starts + sizes - 1]
+    is_plain = np.arange(len(last_bytes)) % 2 == 0
+    pieces = pc.if_else(is_plain, string_array(cuts, data), _ESCAPES.take(last_bytes))
+    new_cuts, new_data = text_buffers(pieces)
+    growth = (new_cuts - cuts)[2 * np.searchsorted(starts, offsets)]
+    escaped = string_array(offsets + growth, new_data)
+    return pc.if_else(texts.is_valid(), escaped, None) if texts.null_count else escaped
+
+
+def _to_escape(data: Bytes, start: int) -> Offsets:
+    block = data[start : start + _SCANNED_BYTES]
+    # Looking for a byte is far quicker than making a mask. A character may end past the block.
+    content = data[start : start + _SCANNED_BYTES + 2].tobytes()
+    leads = {code[0] for code in _SIGNS if code[0] in content and code[-1] in content}
+    masks = [block == lead for lead in leads] + ([block < 32] if block.min() < 32 else [])
+    if not masks:
+        return np.empty(0, np.int64)
+    found = np.flatnonzero(reduce(np.logical_or, masks)) + start
+    first, second, third = (data.take(found + step, mode="clip") for step in range(3))
+    is_separator = np.where(first == 0xC2, second == 0x85, (second == 0x80) & (third | 1 == 0xA9))
+    return found[(first < 0x80) | is_separator]

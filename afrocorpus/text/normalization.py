@@ -14,7 +14,7 @@ from afrocorpus.text.buffers import Bytes, text_buffers
 
 Integers = NDArray[np.int64]
 
-_BLOCK = 1 << 19  # Bytes screened at a time, so that the masks stay in the processor's cache.
+_BLOCK = 1 << 18  # Bytes screened at a time, so that the masks stay in the processor's cache.
 # Hangul jamo and Kirat Rai vowels compose with what precedes them, though they are no marks.
 _JOINING_LETTERS = {*range(0x1161, 0x11C3), 0x16D67, 0x16D68}
 _UNSEEN, _STABLE, _UNSTABLE = range(3)
@@ -66,13 +66,15 @@ def _candidates(block: Bytes) -> Integers:
     candidate = first >= 0xCC
     if np.count_nonzero(candidate) > len(block) // 32:
         candidate &= (first != 0xE1) | (second - np.uint8(0x88) > 4)  # Ethiopic to U+133F
+    if np.count_nonzero(candidate) > len(block) // 32:
         candidate &= (first != 0xD8) | (second < 0xA0)  # Arabic letters
         candidate &= (first != 0xD9) | (second > 0x8A)
     found = np.flatnonzero(candidate)
-    # Curly quotes and dashes are all that most Latin text has here, and Ethiopic its stops.
+    # Curly quotes and dashes are all that most Latin text has here, and Ethiopic its last rows.
     lead = first[found].astype(np.int32) << 16 | second[found].astype(np.int32) << 8
     lead |= block.take(found + 2, mode="clip") * (found + 2 < len(block))
-    return found[((lead < 0xE28082) | (lead > 0xE280BF)) & ((lead < 0xE18DA0) | (lead > 0xE18DBC))]
+    is_ethiopic = (lead >= 0xE18D80) & (lead <= 0xE18DBC) & ((lead < 0xE18D9B) | (lead > 0xE18D9F))
+    return found[((lead < 0xE28082) | (lead > 0xE280BF)) & ~is_ethiopic]
 
 
 def _decode(data: Bytes, positions: Integers) -> Integers:
