@@ -1,9 +1,11 @@
 """Builds the parser from the commands' declarations, and turns errors into exit codes."""
 
+import ctypes
 import errno
 import gc
 import inspect
 import os
+import platform
 import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated, Any
@@ -27,6 +29,7 @@ def main() -> None:
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     # Imports make many objects and no garbage, and looking for it is a tenth of start-up.
     gc.set_threshold(200_000)
+    _reuse_memory()
     _start_arrow_without_pandas(sys.argv[1:])
     exit_code = run(sys.argv[1:])
     gc.freeze()
@@ -54,6 +57,16 @@ def run(arguments: list[str]) -> int:
 def _fail(message: str, exit_code: int) -> int:
     print("error: " + message.replace("\n", "\n       "), file=sys.stderr)
     return exit_code
+
+
+def _reuse_memory() -> None:
+    """Left alone, allocators return each batch's memory to the system, and the next batch pays
+    to have it cleared again. So Arrow and NumPy share glibc's, which is told to keep it."""
+    if platform.libc_ver()[0] == "glibc":
+        os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+        trim_threshold, mmap_threshold, mallopt = -1, -3, ctypes.CDLL(None).mallopt
+        mallopt(trim_threshold, 128 << 20)
+        mallopt(mmap_threshold, 32 << 20)
 
 
 def _start_arrow_without_pandas(arguments: list[str]) -> None:

@@ -143,6 +143,16 @@ def flush(path: Path) -> None:
             os.fsync(stream.fileno())
 
 
+def write_behind(descriptor: int) -> None:
+    """Start a large file's data on its way to the disk, and stop caching what has arrived.
+
+    The disk then works while we do, `flush` has little to wait for, and the same memory is reused.
+    """
+    if hasattr(os, "posix_fadvise"):
+        kept_in_cache = 16 << 20
+        os.posix_fadvise(descriptor, kept_in_cache, 0, os.POSIX_FADV_DONTNEED)
+
+
 def remove_tree(folder: Path) -> None:
     if not isinstance(folder, ObjectPath):
         shutil.rmtree(folder, ignore_errors=True)

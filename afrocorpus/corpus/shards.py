@@ -8,6 +8,7 @@ from typing import BinaryIO
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from afrocorpus.corpus.places import write_behind
 from afrocorpus.corpus.schemas import conformed, unified
 
 SHARD_BYTES = 512 << 20  # of text in memory; the file is about a third of that
@@ -66,6 +67,7 @@ class Shards:
             path = self._folder / f"{self._stem}-{len(self.rows):05}.parquet"
             self._writer, self.rows[path] = parquet_writer(path, schema), 0
         self._writer.write_table(conformed(table, schema))
+        write_behind(self._writer.where.fileno())
         self._bytes += table.nbytes
         self.rows[next(reversed(self.rows))] += len(table)
 

@@ -69,6 +69,9 @@ class Mapped:
     def write_to(self, destination: Destination) -> None:
         if destination.saved and (len(self.parts) > 1 or not isinstance(self.engine, Threads)):
             save_parts(self, destination)
+        elif isinstance(self.engine, Threads):
+            for _, write in self.results(destination.prepared):
+                write()
         else:
             destination.write_all(iter(self))
 

@@ -5,11 +5,14 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
+from io import BufferedWriter
 from pathlib import Path
 from typing import Any, BinaryIO, Protocol, runtime_checkable
 
 import pyarrow as pa
 
+from afrocorpus.corpus.places import write_behind
 from afrocorpus.corpus.records import groups
 from afrocorpus.corpus.shards import Shards
 from afrocorpus.errors import InputError
@@ -90,6 +93,11 @@ def _one_file(folder: Path, name: FileName, scratch: Path, changed: Counter[str]
     return _Spooled(folder, name, scratch, changed)
 
 
+def prepared_write(sink: Sink, table: pa.Table) -> Callable[[], None]:
+    """`sink.write(table)` for later. What can be encoded apart from other tables is, now."""
+    return sink.prepared(table) if isinstance(sink, _Streamed) else partial(sink.write, table)
+
+
 def created(path: Path) -> BinaryIO:
     """A new file, compressed as its ending says."""
     codec = {".gz": "gzip", ".zst": "zstd"}.get(path.suffix.lower())
@@ -104,7 +112,17 @@ class _Streamed:
         self._stream.write(getattr(self._code, "HEADER", b""))
 
     def write(self, table: pa.Table) -> None:
-        self._stream.write(self._code.encode(table, self._ending, self._changed))
+        self.prepared(table)()
+
+    def prepared(self, table: pa.Table) -> Callable[[], None]:
+        changed = Counter[str]()
+        return partial(self._append, self._code.encode(table, self._ending, changed), changed)
+
+    def _append(self, content: memoryview, changed: Counter[str]) -> None:
+        self._stream.write(content)
+        self._changed.update(changed)
+        if isinstance(self._stream, BufferedWriter):
+            write_behind(self._stream.fileno())
 
     def finish(self) -> None:
         self._stream.write(getattr(self._code, "FOOTER", b""))

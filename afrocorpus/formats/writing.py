@@ -24,6 +24,7 @@ from afrocorpus.formats.sinks import (
     StandardOutput,
     file_name,
     file_sink,
+    prepared_write,
 )
 
 # Readies a corpus's work folder for finished parts and gives it back, or None if none are wanted.
@@ -59,16 +60,25 @@ class Destination:
     saved: Staging | None = None
 
     def write(self, batch: Batch) -> None:
-        self.summary.read += batch.read
-        self.summary.written += len(batch.records)
-        for what, count in batch.changes:
-            self.summary.changed[what] += count
-        if len(batch.records):
-            self.kept.write(batch.records)
-        for table in filter(len, batch.rejected):
-            self.summary.rejected.update(tally(table["reason"]))  # type: ignore[arg-type]
-            if self.rejected:
-                self.rejected.write(table)
+        self.prepared(batch)()
+
+    def prepared(self, batch: Batch) -> Callable[[], None]:
+        """Do the part of `write` that any thread may do, and give the rest, to call in order."""
+        rejected = list(filter(len, batch.rejected))
+        tables = [(self.kept, batch.records), *((self.rejected, table) for table in rejected)]
+        writes = [prepared_write(sink, table) for sink, table in tables if sink and len(table)]
+
+        def write() -> None:
+            self.summary.read += batch.read
+            self.summary.written += len(batch.records)
+            for what, count in batch.changes:
+                self.summary.changed[what] += count
+            for table in rejected:
+                self.summary.rejected.update(tally(table["reason"]))  # type: ignore[arg-type]
+            for one in writes:
+                one()
+
+        return write
 
     def write_all(self, batches: Iterable[Batch]) -> None:
         if hasattr(batches, "write_to"):  # An engine's batches are written where they are made.
