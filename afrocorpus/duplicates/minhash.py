@@ -79,11 +79,17 @@ def _sketch(
             for at in range(length - SHINGLE + 1):
                 shingles[np.uint64(count + at)] = run_hash(hashes, start + at, SHINGLE)
             end, count = end + length, count + max(length - SHINGLE + 1, 0)
-        for index in range(_PERMUTATIONS):
-            multiplier, smallest = multipliers[index], np.uint32(0xFFFFFFFF)
+        # Four at a time, since a text is so short that starting each loop costs as much as it.
+        for index in range(0, _PERMUTATIONS, 4):
+            first = second = third = fourth = np.uint32(0xFFFFFFFF)
             for at in range(count):
-                smallest = min(smallest, np.uint32(shingles[np.uint64(at)] * multiplier))
-            least[index] = smallest
+                shingle = shingles[np.uint64(at)]
+                first = min(first, np.uint32(shingle * multipliers[index]))
+                second = min(second, np.uint32(shingle * multipliers[index + 1]))
+                third = min(third, np.uint32(shingle * multipliers[index + 2]))
+                fourth = min(fourth, np.uint32(shingle * multipliers[index + 3]))
+            least[index], least[index + 1] = first, second
+            least[index + 2], least[index + 3] = third, fourth
         for band in range(len(bands)):
             bands[band, record] = run_hash(least, band * band_size, band_size)
     return bands

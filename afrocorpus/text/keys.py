@@ -120,14 +120,23 @@ def _write_keys(
                 position += 1
                 continue
             point, following = read_character(data, position)
-            kind = byte_at(classes, point) & KIND
+            kind, source = byte_at(classes, point) & KIND, byte_at(starts, point)
+            length = byte_at(starts, point + 1) - source - 1
+            if kind >= DIGIT and length == 3 and point != BEYOND_THE_TABLE:  # As in Ethiopic.
+                for index in range(3):
+                    keys[np.uint64(size + index)] = byte_at(folded, source + index)
+                position, size, spaced = following, size + 3, False
+                continue
             in_word = kind >= DIGIT or (kind == MARK and not spaced)
             if not in_word:
                 if kind == INVISIBLE:
                     position = following
                     continue
                 if APOSTROPHE <= kind < MARK:
-                    in_word = sign_is_in_word(data, start, end, position, classes)
+                    # Most stops and commas have a space after them, and need no closer look.
+                    is_last = following == end or byte_at(data, following) == _BLANK
+                    if kind == APOSTROPHE or not is_last:
+                        in_word = sign_is_in_word(data, start, end, position, classes)
                 elif point in (_WORD_SPACE, _COLON) and following < end:
                     second, after_pair = read_character(data, following)
                     if second in (_WORD_SPACE, _COLON):
