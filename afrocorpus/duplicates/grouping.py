@@ -23,6 +23,11 @@ NEAR = 0.8
 # Records with the same value in one of these come from one document.
 _DOCUMENT_COLUMNS = ("parent_id", "doc_id", "context")
 _STRATA = ("lang", "src_lang", "tgt_lang", "label", "task")
+# For each side of an aligned pair: its sentences' numbers, and what tells their document.
+_SENTENCE_PLACES = {
+    "src_index": ("doc_id", "src_lang", "source"),
+    "tgt_index": ("tgt_doc_id", "tgt_lang", "tgt_source"),
+}
 
 
 @dataclass(frozen=True)
@@ -67,6 +72,9 @@ def relations(records: pa.Table, group: str | None = None) -> Relations:
         long_texts.append(sketch([Words.of(keys)], NEAR))
     if "ref" in names:
         firm.append(_verses(as_strings(records["ref"])))
+    for index, document in _SENTENCE_PLACES.items():
+        if {index, *document} <= set(names) and pa.types.is_list(records[index].type):
+            firm.append(_sentences(records, index, document))
     if group and group in names:
         firm.append(_stated(records, group))
     strata = np.zeros(len(records), np.uint64)
@@ -87,6 +95,17 @@ def _stated(records: pa.Table, column: str) -> Ties:
     values = as_strings(records[column])
     rows = np.flatnonzero(pc.binary_length(values).fill_null(0).to_numpy())
     return Ties(rows, scrambled(text_hashes(values)[rows] + name_hash(column)))
+
+
+def _sentences(records: pa.Table, index: str, document: tuple[str, ...]) -> Ties:
+    """A key for each sentence, since one translation may join two that another keeps apart."""
+    numbers = flat(records[index])
+    rows = pc.list_parent_indices(numbers).to_numpy()
+    keys = text_hashes(as_strings(numbers.flatten()))
+    for name in document:
+        keys = scrambled(keys + text_hashes(as_strings(records[name]))[rows])
+    stated = records[document[0]].is_valid().to_numpy()[rows]
+    return Ties(rows[stated], keys[stated])
 
 
 def _verses(refs: pa.ChunkedArray) -> Ties:

@@ -156,3 +156,14 @@ def test_an_empty_split_is_pointed_out(cli):
     cli.write("a.txt", "".join(f"s{n}\n" for n in range(20)))
     notes = cli.ok("split", "a.txt", "-o", "out", "--ratio", "98:1:1")["notes"]
     assert notes == ["No record is in dev or test, since there are too few records."]
+
+
+def test_a_sentence_has_one_split_though_a_translation_joins_it_to_the_next(cli):
+    def pair(lang, *numbers):
+        texts = {"src": " ".join(f"s{n}" for n in numbers), "tgt": f"{lang}{numbers}"}
+        return texts | {"tgt_lang": lang, "doc_id": "speech", "src_index": numbers}
+
+    rows = [pair("zul", n) for n in range(200)] + [pair("xho", n, n + 1) for n in range(0, 200, 2)]
+    found = split(cli, rows)
+    assert all(len(s) == 1 for s in splits_by(found, lambda r: r["src_index"][0] // 2).values())
+    assert all(abs(got - due) <= 6 for got, due in zip(sizes(found), [210, 30, 60], strict=True))
