@@ -1,7 +1,7 @@
 """A task's records as what a model is asked, in the words that `build-instruct` trains it on."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from string import ascii_uppercase
 
 import numpy as np
@@ -21,17 +21,20 @@ from afrocorpus.instructions.sources import Source
 from afrocorpus.languages import main_code
 
 _ASKED = ["instruction", "inputs", "targets"]
+_TITLES = {"mmlu": "Multiple choice", "nli": "Inference"}
 
 
 @dataclass(frozen=True)
-class Questions:
-    """One row of a table of results. `lang` is a direction, such as eng-zul, for translation.
+class Exam:
+    """One task in one prompt mode, with questions by language, or by direction such as eng-zul.
 
-    `records` has `instruction`, `inputs` and `targets`, and `choices` unless the answer is free.
+    Questions have `instruction`, `inputs` and `targets`, and `choices` unless the answer is free.
     """
 
-    lang: str
-    records: pa.Table
+    task: str
+    title: str
+    data: str
+    questions: dict[str, pa.Table]
 
 
 @dataclass(frozen=True)
@@ -40,18 +43,29 @@ class Examiner:
     benchmarks: BenchmarkPrompts
     seed: int
 
-    def questions(self, task: Task, mode: PromptMode) -> list[Questions]:
+    def exams(self, tasks: list[Task], modes: Sequence[PromptMode]) -> list[Exam]:
+        by_title: dict[str, list[Exam]] = {}
+        for task in tasks:
+            stored = task.data.are_instructions
+            for mode in modes[:1] if stored else dict.fromkeys(modes):
+                name = _TITLES.get(task.name, task.name.capitalize())
+                title = f"{name}, {'stored' if stored else mode} prompts"
+                exam = Exam(task.name, title, task.data.name, self._questions(task, mode))
+                by_title.setdefault(title, []).append(exam)
+        return [exam for alike in by_title.values() for exam in _joined(alike)]
+
+    def _questions(self, task: Task, mode: PromptMode) -> dict[str, pa.Table]:
         records = concatenated(list(task.data))
         if task.name == "translation":
             if not task.data.are_instructions:
                 records = self._built(records, task, mode)
             ways = pc.binary_join_element_wise(records["src_lang"], records["tgt_lang"], "-")
-            return [Questions(way, part.select(_ASKED)) for way, part in _parts(records, ways)]
+            return {way: part.select(_ASKED) for way, part in _parts(records, ways)}
         ask = {"mmlu": self._multiple_choice, "nli": self._inference}.get(task.name, self._labelled)
-        return [
-            Questions(lang, ask(part, task, lang, mode).select([*_ASKED, "choices"]))
+        return {
+            lang: ask(part, task, lang, mode).select([*_ASKED, "choices"])
             for lang, part in _parts(records, records["lang"])
-        ]
+        }
 
     def _built(self, records: pa.Table, task: Task, mode: PromptMode) -> pa.Table:
         read = Records([records], ReadOptions())
@@ -97,6 +111,13 @@ class Examiner:
             targets=[offered[answer] for offered, answer in zip(choices, answers, strict=True)],
             choices=choices,
         )
+
+
+def _joined(exams: list[Exam]) -> list[Exam]:
+    """Inputs that share no language are one benchmark, with one average."""
+    questions = {lang: part for exam in exams for lang, part in exam.questions.items()}
+    is_one = len(questions) == sum(len(exam.questions) for exam in exams)
+    return [replace(exams[0], questions=questions)] if is_one else exams
 
 
 def _parts(records: pa.Table, names: pa.ChunkedArray) -> Iterator[tuple[str, pa.Table]]:

@@ -10,7 +10,7 @@ from sacrebleu.metrics import BLEU, CHRF
 Row = dict[str, Any]
 
 
-def choice_scores(answers: Sequence[str], right: Sequence[str]) -> Row:
+def of_choices(answers: Sequence[str], right: Sequence[str]) -> Row:
     """Accuracy and F1, and those of always giving the commonest right answer."""
     [(commonest, _)] = Counter(sorted(right)).most_common(1)
     baseline = _accuracy_and_f1([commonest] * len(right), right)
@@ -28,19 +28,19 @@ def _accuracy_and_f1(answers: Sequence[str], right: Sequence[str]) -> Row:
     }
 
 
-def translation_scores(answers: Sequence[str], right: Sequence[str]) -> Row:
+def of_translations(answers: Sequence[str], right: Sequence[str]) -> Row:
     return {
         name: round(metric.corpus_score(answers, [right]).score, 2)
         for name, metric in _translation_metrics().items()
     }
 
 
-def translation_signatures() -> str:
-    signatures = []
+def signatures() -> str:
+    found = []
     for name, metric in _translation_metrics().items():
         metric.corpus_score([""], [[""]])  # A signature needs the number of references.
-        signatures.append(f"{name} is {metric.get_signature()}")
-    return f"In sacreBLEU's terms, {' and '.join(signatures)}."
+        found.append(f"{name} is {metric.get_signature()}")
+    return f"In sacreBLEU's terms, {' and '.join(found)}."
 
 
 def _translation_metrics() -> dict[str, Any]:
