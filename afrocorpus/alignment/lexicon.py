@@ -8,16 +8,20 @@ piece a small problem of its own: no table of all pairs is ever held.
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from afrocorpus.alignment.bitext import Bitext, Spans, offsets_of, ranges
-from afrocorpus.alignment.lattice import Floats, Singles
+from afrocorpus.alignment.lattice import Floats, Singles, at
 from afrocorpus.alignment.pieces import GRAM
 from afrocorpus.alignment.postings import distinct_pieces, inverted
 from afrocorpus.alignment.tokens import Ids
 from afrocorpus.text.buffers import Offsets
-from afrocorpus.text.compiling import kernel
+from afrocorpus.text.compiling import float_kernel, kernel
 
-_MOST_LINKS = 32  # That one piece is learned from.
+Unsigned = NDArray[np.uint32]
+
+_MOST_LINKS = 32  # That one piece is learned from. Each is a bit of a mask.
+_LANES = 32  # Loops run a whole number of vectors, into padding.
 _ITERATIONS = 2
 _LEAST_LIFT = 1.5  # A cue must meet a piece this many times as often as by chance.
 _LEAST_CHANCE = 0.03
@@ -73,11 +77,13 @@ def _learn_entries(bitext: Bitext, links: Spans, side: int) -> Entries:
     frequencies = np.bincount(cues, minlength=size) / max(words.sum(), 1)
     most = int((np.diff(link_offsets) > 1).sum() / _LEAST_CHANCE)
     entries = Entries(np.empty(most, np.int32), np.empty(most, np.int32), np.empty(most))
-    meetings = int(np.sort(np.diff(cue_offsets))[-_MOST_LINKS:].sum()) + 1
+    room = int(np.sort(np.diff(cue_offsets))[-_MOST_LINKS:].sum()) // 2 + _LANES
+    met, masks = np.empty((2, room), np.uint32)
+    rarities, counts, earlier_counts = np.empty((3, room), np.float32)
     found = _explain(
         link_offsets, links_with, cue_offsets, cues, words.clip(1.0), frequencies, *entries,
-        np.zeros(size, np.int32), np.zeros(size), np.empty((2, meetings), np.int32),
-        np.empty((2, meetings)),
+        np.zeros(size, np.int64), met, masks, rarities, counts, earlier_counts,
+        np.empty(_MOST_LINKS * room, np.float32),
     )  # fmt: skip
     return Entries(entries.pieces[:found], entries.cues[:found], entries.chances[:found])
 
@@ -122,17 +128,18 @@ def _explain(
     out_pieces: Ids,
     out_cues: Ids,
     out_chances: Floats,
-    meetings: Ids,
-    counts: Floats,
-    met: Ids,
-    weights: Floats,
+    meetings: Offsets,
+    met: Unsigned,
+    masks: Unsigned,
+    rarities: Singles,
+    counts: Singles,
+    earlier_counts: Singles,
+    shares: Singles,
 ) -> int:
     """Share out each piece's occurrences among the cues that it meets more than once.
 
-    An occurrence is judged by the counts of the others only (CVB0; Asuncion et al., 2009), and
-    the result leaves one meeting out, so that a wrong link cannot confirm itself.
+    The result leaves one meeting out, so that a wrong link cannot confirm itself.
     """
-    met_cue, met_link, surprise, share = met[0], met[1], weights[0], weights[1]
     found = first_found = zero = 0
     before = links[:0]
     for piece in range(len(link_offsets) - 1):
@@ -150,42 +157,74 @@ def _explain(
                 out_chances[found] = out_chances[k]
                 found += 1
             continue
-        zero += _MOST_LINKS  # Meetings are counted from here, which spares clearing them.
-        size, words, others = 0, 0.0, (len(own) - 1) / len(own)
-        for link in own:
+        # A cue's number of meetings lies above the mask of their links. Counting from `zero`
+        # spares clearing them.
+        zero += (2 * _MOST_LINKS) << _MOST_LINKS
+        twice, words, others = 0, 0.0, (len(own) - 1) / len(own)
+        for place in range(len(own)):
+            link, meeting = own[place], 1 << _MOST_LINKS | 1 << place
             words += sizes[link] * others * _LEAST_LIFT
-            for cue in cues[cue_offsets[link] : cue_offsets[link + 1]]:
-                meetings[np.uint32(cue)] = max(meetings[np.uint32(cue)], zero) + 1
-        for link in own:
-            for cue in cues[cue_offsets[link] : cue_offsets[link + 1]]:
-                met_cue[np.uint32(size)], met_link[np.uint32(size)] = cue, link
-                size += meetings[np.uint32(cue)] - zero > 1 + words * frequencies[np.uint32(cue)]
+            for k in range(cue_offsets[link], cue_offsets[link + 1]):
+                cue = met[at(twice, 0)] = np.uint32(cues[at(k, 0)])
+                state = meetings[cue] = max(meetings[cue], zero) + meeting
+                twice += (state - zero) >> _MOST_LINKS == 2
+        size = 0
+        for k in range(twice):
+            cue = met[at(size, 0)] = met[k]
+            masks[at(size, 0)], rarities[at(size, 0)] = meetings[cue], 1 / frequencies[cue]
+            size += (meetings[cue] - zero) >> _MOST_LINKS > 1 + words * frequencies[cue]
+        width = (size + _LANES - 1) // _LANES * _LANES
+        for k in range(size, width):
+            masks[k], rarities[k] = 0, 0
+        _share_out(own, sizes, masks[:width], rarities, counts, earlier_counts, shares)
         for k in range(size):
-            share[k] = 1 / sizes[np.uint32(met_link[k])]
-            surprise[k] = share[k] / frequencies[np.uint32(met_cue[k])]
-            counts[np.uint32(met_cue[k])] += share[k]
-        explained = len(own) / 2
-        for _ in range(_ITERATIONS):
-            nothing = _UNEXPLAINED_PRIOR + (len(own) - explained) * others
-            for k in range(size):
-                share[k] = max(counts[np.uint32(met_cue[k])] - share[k], 0.0) * surprise[k]
-            for k in range(size):
-                counts[np.uint32(met_cue[k])] = 0
-            first, explained = 0, 0.0
-            while first < size:
-                stop, total = first, 0.0
-                while stop < size and met_link[stop] == met_link[first]:
-                    total += share[stop]
-                    stop += 1
-                for k in range(first, stop):
-                    share[k] /= total + nothing
-                    counts[np.uint32(met_cue[k])] += share[k]
-                first, explained = stop, explained + total / (total + nothing)
-        for cue in met_cue[:size]:
-            if counts[cue] > _LEAST_CHANCE * len(own):
-                chance = counts[cue] * (1 - 1 / (meetings[cue] - zero)) / (len(own) + _CAUTION)
+            if counts[k] > _LEAST_CHANCE * (len(own) + _CAUTION):
+                times = (meetings[met[k]] - zero) >> _MOST_LINKS
+                chance = counts[k] * (1 - 1 / times) / (len(own) + _CAUTION)
                 if chance > _LEAST_CHANCE:
-                    out_pieces[found], out_cues[found], out_chances[found] = piece, cue, chance
+                    out_pieces[found], out_cues[found], out_chances[found] = piece, met[k], chance
                     found += 1
-            counts[cue] = 0
     return found
+
+
+@float_kernel
+def _share_out(
+    links: Ids,
+    sizes: Floats,
+    masks: Unsigned,
+    rarities: Singles,
+    counts: Singles,
+    earlier_counts: Singles,
+    shares: Singles,
+) -> None:
+    """Fill `counts` with how many of a piece's occurrences each cue explains.
+
+    An occurrence is judged by the counts of the others only (CVB0; Asuncion et al., 2009).
+    `shares` has a row for each link and a column for each cue. It is mostly zeros, but vector
+    instructions cross it faster than a loop could pick out the rest.
+    """
+    width, none = len(masks), np.float32(0)
+    for k in range(width):
+        counts[k] = 0
+    for place in range(len(links)):
+        bit, even = np.uint32(1 << place), np.float32(1 / sizes[links[place]])
+        for k in range(width):
+            share = shares[at(place * width, k)] = even if np.uint32(masks[k] & bit) else none
+            counts[k] += share
+    explained = len(links) / 2
+    for _ in range(_ITERATIONS):
+        nothing = _UNEXPLAINED_PRIOR + (len(links) - explained) * (len(links) - 1) / len(links)
+        explained = 0.0
+        for k in range(width):
+            earlier_counts[k], counts[k] = counts[k], 0
+        for place in range(len(links)):
+            bit, row, total = np.uint32(1 << place), place * width, none
+            for k in range(width):
+                share = max(earlier_counts[k] - shares[at(row, k)], none) * rarities[k]
+                share = shares[at(row, k)] = share if np.uint32(masks[k] & bit) else none
+                total += share
+            scale = np.float32(1 / (total + nothing * sizes[links[place]]))
+            explained += float(total * scale)
+            for k in range(width):
+                share = shares[at(row, k)] = shares[at(row, k)] * scale
+                counts[k] += share
