@@ -46,7 +46,7 @@ from afrocorpus.identification.words import (
     read_words,
 )
 from afrocorpus.text.buffers import Bytes
-from afrocorpus.text.compiling import inlined, kernel
+from afrocorpus.text.compiling import bare_kernel, inlined, kernel
 
 # The columns of `Scores.evidence`. All but the first two are about the winner.
 LETTERS, RIVALS, JUDGED, GAIN, FAMILIAR, SWITCHED = range(6)
@@ -111,7 +111,7 @@ def _letter_worth(symbol: int) -> int:
     return 2 if symbol >= _SYLLABARIES else 1
 
 
-@kernel
+@bare_kernel
 def list_costs(
     words: Integers, buckets: Integers, spans: Integers, language: int, costs: Integers
 ) -> None:
@@ -120,7 +120,7 @@ def list_costs(
         costs[word] = _word_cost(buckets, first, size, words[word, KEY])
 
 
-@kernel
+@bare_kernel
 def _race(
     symbols: Integers,
     words: Integers,
@@ -169,7 +169,7 @@ def _race(
                 totals[rank], running = _DROPPED, running - 1
 
 
-@kernel
+@bare_kernel
 def _judge_fit(
     symbols: Integers,
     words: Integers,
@@ -208,7 +208,7 @@ def _judge_fit(
     return float(judged), gain * STEP, float(familiar)
 
 
-@kernel
+@bare_kernel
 def _switched_letters(words: Integers, costs: Integers, other_costs: Integers) -> int:
     """The letters of the words that are much more usual in another language."""
     letters = 0
@@ -219,7 +219,7 @@ def _switched_letters(words: Integers, costs: Integers, other_costs: Integers) -
     return letters
 
 
-@kernel
+@bare_kernel
 def _read_passage(
     data: Bytes, start: int, end: int, letters: Integers, symbols: Integers, words: Integers
 ) -> int:

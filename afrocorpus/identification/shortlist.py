@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from afrocorpus.identification.model import SKETCH_ROWS
 from afrocorpus.identification.words import BOUNDARY, END, SKIPPED, START, Integers, extend_hash
 from afrocorpus.text.buffers import Bytes
-from afrocorpus.text.compiling import inlined, kernel
+from afrocorpus.text.compiling import bare_kernel, inlined
 
 Sums = NDArray[np.int16]
 
@@ -21,7 +21,7 @@ def sketch_row(key: int) -> int:
     return (key >> 40) & (SKETCH_ROWS - 1)
 
 
-@kernel
+@bare_kernel
 def sum_trigrams(
     symbols: Integers, words: Integers, sketch: Bytes, head_starts: Sums, rows: Integers, sums: Sums
 ) -> int:
@@ -57,7 +57,7 @@ def sum_trigrams(
     return count
 
 
-@kernel
+@bare_kernel
 def leaders(sums: Sums, margin: int, chosen: Integers) -> int:
     """Fill `chosen` with the best languages within `margin` of the first; return how many."""
     best = np.int16(EXCLUDED)

@@ -12,7 +12,7 @@ import numpy as np
 from afrocorpus.identification.tables import LARGEST_VALUE, address, pack, pattern, probe
 from afrocorpus.identification.vocabulary import Floats, Vocabulary, group
 from afrocorpus.identification.words import BOUNDARY, LONGEST_WORD, Integers, extend_hash
-from afrocorpus.text.compiling import inlined, kernel
+from afrocorpus.text.compiling import bare_kernel, inlined
 
 ORDER = 5
 BACKGROUND_ORDER = 3
@@ -106,7 +106,7 @@ def _note(ngrams: Integers, at: int, key: int) -> None:
     ngrams[0, np.uint64(at)], ngrams[1, np.uint64(at)] = address(key), pattern(key)
 
 
-@kernel
+@bare_kernel
 def list_ngrams(symbols: Integers, start: int, end: int, order: int, ngrams: Integers) -> int:
     """Hash a word's n-grams once, for any number of languages; return how many there are."""
     one, two, three, four, count = extend_hash(0, BOUNDARY), 0, 0, 0, 0
@@ -127,7 +127,7 @@ def list_ngrams(symbols: Integers, start: int, end: int, order: int, ngrams: Int
     return count
 
 
-@kernel
+@bare_kernel
 def spelling_cost(
     ngrams: Integers, count: int, letters: int, buckets: Integers, first: int, size: int
 ) -> int:

@@ -19,7 +19,7 @@ from afrocorpus.identification.words import END, SKIPPED, START, WORD_COLUMNS, I
 from afrocorpus.text.buffers import text_buffers
 
 # Pidgin shares tweets with Hausa and Yoruba, whose word lists therefore have its words.
-_LENDERS = ("eng", "fra", "pcm")
+LENDERS = ("eng", "fra", "pcm")
 _LETTERS_READ, _PASSAGES_READ = 1000, 6
 _FEWEST_WORDS = 2
 _LEAST_SHARE, _LEAST_SHARE_WITHOUT_LOANS = 0.25, 0.3
@@ -32,7 +32,7 @@ def kept_with_switching(
     """As `Verdicts.kept_as`. A text that only its words keep scores their share of it."""
     labels, scores = verdicts.kept_as(codes)
     model, sisters = identifier.model, sister_groups(identifier.languages)
-    lends = np.isin(sisters, sisters[matching(identifier.languages, _LENDERS)])
+    lends = np.isin(sisters, sisters[matching(identifier.languages, LENDERS)])
     rows = np.flatnonzero((labels < 0) & (lends[verdicts.labels] | (verdicts.labels == UNKNOWN)))
     if not len(rows):
         return labels, scores
@@ -62,8 +62,8 @@ def _words(model: Model, texts: pa.Array) -> tuple[Integers, Integers]:
 
 def _own_shares(model: Model, column: int, words: Integers, owners: Integers, texts: int) -> Floats:
     """The share of each text's words that the language lists, or 0 if that is too little."""
-    costs = np.empty((1 + len(_LENDERS), len(words)), np.int64)
-    for language, row in zip((column, *map(model.codes.index, _LENDERS)), costs, strict=True):
+    costs = np.empty((1 + len(LENDERS), len(words)), np.int64)
+    for language, row in zip((column, *map(model.codes.index, LENDERS)), costs, strict=True):
         list_costs(words, model.tables.buckets, model.tables.spans, language, row)
     lengths, lent = words[:, END] - words[:, START], costs[1:].min(axis=0)
     is_loan = (lent + SWITCH_MARGIN < costs[0]) & (lengths > 2)

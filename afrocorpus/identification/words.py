@@ -12,7 +12,7 @@ from afrocorpus.identification.letters import (
 )
 from afrocorpus.text.buffers import Bytes, Offsets
 from afrocorpus.text.characters import read_character
-from afrocorpus.text.compiling import inlined, kernel
+from afrocorpus.text.compiling import bare_kernel, inlined, kernel
 
 Integers = NDArray[np.int64]
 
@@ -42,7 +42,7 @@ def _is_in_address(data: Bytes, code: int, at: int, end: int) -> bool:
     return code == 64 or (code == 58 and data[at] == 47 and data[at + 1] == 47)
 
 
-@kernel
+@bare_kernel
 def read_words(
     data: Bytes, at: int, end: int, letters: Integers, symbols: Integers, words: Integers
 ) -> int:

@@ -11,13 +11,22 @@ from typing import Any, cast
 import numba
 from numba.extending import is_jitted
 
-# The releases whose insides `_loaded_quickly` has been checked against.
+# The releases whose insides `_loaded_quickly` and `bare_kernel` have been checked against.
 _QUICK_LOADING = ("0.68.",)
 
 
 def kernel[Function: Callable[..., object]](function: Function) -> Function:
     """Compile on first use, cache on disk, and release the GIL so that threads scale."""
     return _cached(function)
+
+
+def bare_kernel[Function: Callable[..., object]](function: Function) -> Function:
+    """A kernel that makes no array, and so need not count references to those that it is given.
+
+    Each count is an atomic instruction, which tells in a function that is called for each word.
+    """
+    is_checked = numba.__version__.startswith(_QUICK_LOADING)
+    return _cached(function, _nrt=False) if is_checked else _cached(function)
 
 
 def float_kernel[Function: Callable[..., object]](function: Function) -> Function:

@@ -32,7 +32,7 @@ def to_nfc[AnyTexts: (pa.Array, pa.ChunkedArray)](texts: AnyTexts) -> AnyTexts:
         doubtful[np.searchsorted(offsets, positions, side="right") - 1] = True
     if not doubtful.any():
         return texts
-    # Some Arrow releases that we support decompose in `utf8_normalize` and never recompose.
+    # Cluster nodes may have an older Arrow, whose `utf8_normalize` never recomposes.
     fixed = [unicodedata.normalize("NFC", text) for text in texts.filter(doubtful).to_pylist()]
     return pc.replace_with_mask(texts, pa.array(doubtful), pa.array(fixed, texts.type))
 
