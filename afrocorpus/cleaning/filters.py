@@ -1,5 +1,7 @@
 """Filters that judge one text. A pair fails if either side does."""
 
+from functools import partial
+
 import numpy as np
 import pyarrow.compute as pc
 
@@ -9,6 +11,7 @@ from afrocorpus.cleaning.rewriting import matching, scored_where
 from afrocorpus.cleaning.rules import EVERY_KIND, Limits, Scores, rule
 from afrocorpus.cleaning.sample import Sample
 
+_WORD, _SHORT_WORDS = r"\pL[\pL\pM]*", 4
 _UNSPACED_SCRIPTS = {"Hani", "Hans", "Hant", "Jpan", "Thai", "Laoo", "Khmr", "Mymr", "Tibt"}
 _FEWEST_WORDS_TO_REPEAT = 8
 
@@ -89,6 +92,10 @@ def digits(sample: Sample) -> Scores:
 def word_length(sample: Sample) -> Scores:
     """The mean length of words. It is far off where spaces were lost, or put between letters."""
     lengths = sample.measures["mean_word_length"]
+    # The numbers of a sum or a score are no spaced-out letters.
+    short = lengths < _SHORT_WORDS
+    words = scored_where(sample.prose, short, partial(pc.count_substring_regex, pattern=_WORD))
+    lengths = np.maximum(lengths, short * sample.letters / np.maximum(words, 1))
     is_spaced = not _UNSPACED_SCRIPTS.intersection(sample.profile.scripts)
     return np.where(is_spaced & ((sample.words >= 8) | (lengths > 35)), lengths, np.nan)
 

@@ -87,10 +87,15 @@ def _strangeness(sample: Sample, of_sisters: bool) -> Scores:
 
 def _are_beyond_doubt(suspects: Sample, found: str) -> Flags:
     """A second look at texts that the identifier takes for the language `found`."""
+    from afrocorpus.identification.switching import LENDERS, kept_with_switching
+
     # Names and titles are foreign in any language. What is between them decides.
     between = pc.replace_substring_regex(suspects.prose, _NAME, "")
     verdicts = suspects.identifier.identify(between)
     certain = verdicts.share_of([main_code(suspects.language)]) < _OWN_SHARE
+    if found in LENDERS:
+        own = kept_with_switching(suspects.identifier, between, verdicts, [suspects.language])
+        certain &= own[0] < 0
     if found not in ("eng", "fra"):
         # A genealogy has few other words, and says each of them several times.
         nameless = pc.replace_substring_regex(between, r"\S*\p{Lu}\S*", "")

@@ -159,3 +159,14 @@ def test_learning_one_script_does_not_make_the_other_foreign(cli, reasons):
     cli.ok("learn", "dawro.jsonl", "--lang", "dwr", "-o", "profiles")
     texts = [ethiopic, "Yesuusi unttuntta hawaadan yaageedda", "Это совсем другое письмо"]
     assert reasons(texts, "--lang", "dwr", "--profiles", "profiles") == [None, None, "script"]
+
+
+def test_a_sum_is_kept_and_spaced_letters_are_not(reasons):
+    texts = ["Tatua 4 juu ya 7 + 2 juu ya 7.", "H a b a r i z a l e o 2 0 2 4"]
+    assert reasons(texts, "--lang", "swa") == [None, "word_length"]
+
+
+def test_text_that_switches_to_english_is_no_other_language(reasons):
+    english = "we will keep praying for you and your family because this life no easy at all"
+    texts = [f"Allah ya jikan ka da rahama ya gafarta maka, {english}", english]
+    assert reasons(texts, "--lang", "hau") == [None, "language"]
