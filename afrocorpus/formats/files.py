@@ -3,6 +3,7 @@
 import codecs
 import io
 import lzma
+import sys
 import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
@@ -253,7 +254,7 @@ class _Unpacked(io.RawIOBase):
             yield
         except PermissionError:
             raise self._file.error("you have no permission to read it.") from None
-        except (OSError, EOFError, zlib.error, lzma.LZMAError, BadZipFile) as error:
+        except _damage() as error:
             problem = f"it is damaged or cut short ({error}). Copy or download it again."
             raise self._file.error(problem) from None
 
@@ -262,6 +263,12 @@ class _Unpacked(io.RawIOBase):
             if stream is not None:
                 stream.close()
         super().close()
+
+
+def _damage() -> tuple[type[Exception], ...]:
+    """What unpacking raises. A zip may use zstd from Python 3.14, where zipfile imports it."""
+    zstd = getattr(sys.modules.get("compression.zstd"), "ZstdError", OSError)
+    return OSError, EOFError, zlib.error, lzma.LZMAError, BadZipFile, zstd
 
 
 def _decompressed(raw: BinaryIO, compression: str) -> Any:

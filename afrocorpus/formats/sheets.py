@@ -81,9 +81,21 @@ def records(cells: pa.Table, file: InputFile, options: ReadOptions) -> Iterator[
         for column in cells.columns[1:]:
             empty = pc.and_(empty, is_blank(column))
         cells = cells.filter(pc.invert(empty))
+    cells = _without_repeated_header(cells)
     for table in named(cells, file, options):
         unnamed = [name for name in table.column_names if name.startswith("column_")]
         yield _typed(table.drop_columns([n for n in unnamed if table[n].null_count == len(table)]))
+
+
+def _without_repeated_header(cells: pa.Table) -> pa.Table:
+    """Files that were joined end to end have one each."""
+    repeats = pa.scalar(cells.num_columns > 1)
+    for name, column in zip(cells.column_names, cells.columns, strict=True):
+        if not name.startswith("column_"):
+            repeats = pc.and_(repeats, pc.equal(column, name).fill_null(False))
+            if not pc.any(repeats).as_py():
+                return cells
+    return cells if isinstance(repeats, pa.Scalar) else cells.filter(pc.invert(repeats))
 
 
 def _typed(table: pa.Table) -> pa.Table:

@@ -58,7 +58,8 @@ def documents(paragraphs: list[str], file: InputFile, unit: Unit | None) -> pa.T
 def split_lines(block: bytes) -> pa.Array:
     """The lines of a block from `InputFile.line_blocks`, without their LF or CRLF."""
     if b"\r" in block:
-        block = block.replace(b"\r\n", b"\n")
+        # A program on Windows that writes CRLF to a text file gets CR CR LF.
+        block = block.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n")
     ends = np.flatnonzero(np.frombuffer(block, np.uint8) == 10)
     offsets = np.concatenate([[0], ends - np.arange(len(ends))])
     return string_array(offsets, np.frombuffer(block.replace(b"\n", b""), np.uint8))

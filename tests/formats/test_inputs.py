@@ -1,5 +1,6 @@
 import json
 import zipfile
+from pathlib import Path
 
 import pyarrow as pa
 import pytest
@@ -116,3 +117,11 @@ def test_a_glob_works_in_a_folder_with_brackets_in_its_name(cli):
 def test_a_zip_member_has_no_absolute_path(cli, zipped):
     cli.write("in.zip", zipped({"/stories/a.txt": "moja\n"}))
     assert [row["file"] for row in cli.convert("in.zip", "--unit", "file")] == ["stories/a.txt"]
+
+
+def test_a_damaged_zstd_member_is_a_clear_error(cli):
+    with zipfile.ZipFile("a.zip", "w", zipfile.ZIP_ZSTANDARD) as archive:
+        archive.writestr("a.txt", "habari\n")
+    assert cli.convert("a.zip")[0]["text"] == "habari"
+    cli.write("a.zip", Path("a.zip").read_bytes().replace(b"\x28\xb5\x2f\xfd", b"xxxx"))
+    assert "damaged" in cli.refused("convert", "a.zip", "-o", "out")

@@ -270,3 +270,111 @@ def test_dates_are_no_verse_references(cli):
 def test_words_for_a_missing_value_state_no_language(cli):
     cli.write("in.csv", "text,lang\na,NA\nb,unknown\nc,sw\n")
     assert [row["lang"] for row in cli.convert("in.csv", "--lang", "hau")] == ["hau", "hau", "swa"]
+
+
+@pytest.mark.parametrize("word", ["run", "post", "Zulu"])
+def test_a_word_down_a_list_is_not_its_header(cli, word):
+    cli.write("in.csv", f"ruwa\ngida\n{word}\nkare\n")
+    assert "--column" in cli.refused("convert", "in.csv", "-o", "out")
+    assert len(cli.convert("in.csv", "--column", "text=1")) == 4
+
+
+@pytest.mark.parametrize("top", ["My list\ntext", "My list\n\nHausa"])
+def test_one_column_may_have_a_title(cli, top):
+    assert [row["text"] for row in cli.convert(cli.write("in.csv", f"{top}\nruwa\n"))] == ["ruwa"]
+
+
+def test_a_title_is_not_taken_for_the_article_beside_it(cli):
+    story = "Mvua kubwa imenyesha jana usiku mjini Mombasa na kuleta mafuriko"
+    cli.write("in.csv", f"title,habari\nMvua,{story}\n")
+    assert "--column text=habari" in cli.refused("convert", "in.csv", "-o", "out")
+    assert cli.convert("in.csv", "--column", "text=title")[0]["text"] == "Mvua"
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "English sentence,Swahili translation,n",
+        "English (source),Swahili (target),n",
+        "Kiingereza,Kiswahili,n",
+        "English,Translation,n",
+        "English,Swahili,Tel",
+    ],
+)
+def test_headers_of_pairs_as_people_write_them(cli, header):
+    cli.write("in.csv", f"{header}\nwater,maji,0712 345\nfire,moto,+254\n")
+    assert cells(
+        cli.convert("in.csv", "--lang", "swa"), ["src", "tgt", "src_lang", "tgt_lang"]
+    ) == [
+        ["water", "maji", "eng", "swa"],
+        ["fire", "moto", "eng", "swa"],
+    ]
+
+
+def test_excels_unicode_text_is_a_table(cli):
+    cli.write("in.txt", "English\tYoruba\r\nfire\tiná\r\n".encode("utf-16"))
+    assert cells(cli.convert("in.txt"), ["src", "tgt"]) == [["fire", "iná"]]
+    assert len(cli.convert("in.txt", "--unit", "line")) == 2
+
+
+def test_a_text_file_with_tabs_and_no_header_is_a_table_only_when_told(cli):
+    cli.write("in.txt", "message\tujumbe\nfire\tmoto\n")
+    assert [row["text"] for row in cli.convert("in.txt")] == ["message\tujumbe", "fire\tmoto"]
+    cli.write("in.txt", "water\tmaji\nfire\tmoto\n")
+    assert [row["text"] for row in cli.convert("in.txt", "--column", "text=2")] == ["maji", "moto"]
+
+
+def test_a_markdown_fence_is_no_record(cli):
+    assert len(cli.convert(cli.write("in.csv", "```csv\ntext,label\nsawa,x\n```\n"))) == 1
+
+
+@pytest.mark.parametrize(
+    ("row", "prompt"),
+    [
+        ({"instruction": "a", "output": "c"}, ["a", ""]),
+        ({"inputs": "b", "targets": "c"}, ["", "b"]),
+        ({"instruction": "a", "context": "b", "response": "c"}, ["a", "b"]),
+        ({"instruction": "a", "input": "b", "output": "c", "text": "a b c"}, ["a", "b"]),
+    ],
+)
+def test_the_usual_shapes_of_instructions(cli, row, prompt):
+    found = cli.convert(cli.write("in.jsonl", [row]))
+    assert cells(found, ["instruction", "inputs", "targets"]) == [[*prompt, "c"]]
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        {"columns": ["text", "label"], "index": [0, 1], "data": [["a", "x"], ["b", "y"]]},
+        {"0": {"text": "a", "label": "x"}, "1": {"text": "b", "label": "y"}},
+    ],
+)
+def test_the_other_layouts_of_pandas(cli, saved):
+    rows = cli.convert(cli.write("in.json", json.dumps(saved)))
+    assert cells(rows, ["text", "label"]) == [["a", "x"], ["b", "y"]]
+
+
+def test_squad_gives_a_record_for_each_question(cli):
+    answers = [{"text": "Mombasa", "answer_start": 5}]
+    questions = [{"id": name, "question": name, "answers": answers} for name in ("Wapi?", "Mji?")]
+    article = {"title": "Mvua", "paragraphs": [{"context": "Mvua Mombasa", "qas": questions}]}
+    rows = cli.convert(cli.write("in.json", json.dumps({"version": "1.1", "data": [article]})))
+    assert cells(rows, ["question", "context", "answers", "title"]) == [
+        [name, "Mvua Mombasa", answers, "Mvua"] for name in ("Wapi?", "Mji?")
+    ]
+
+
+def test_long_whole_numbers_beside_fractions_are_a_clear_error(cli):
+    cli.write("in/a.jsonl", [{"text": "a", "n": 1234567890123456789}])
+    cli.write("in/b.jsonl", [{"text": "b", "n": 1.5}])
+    assert "The column n" in cli.refused("convert", "in", "-o", "out")
+
+
+def test_the_languages_of_pairs_are_not_ignored_for_documents(cli):
+    files = [cli.write("a.en", "water\n"), cli.write("a.sw", "maji\n")]
+    assert "align --by line" in cli.refused("convert", *files, "--tgt-lang", "sw", "-o", "out")
+
+
+def test_files_joined_end_to_end_do_not_gain_a_label(cli):
+    cli.write("in.csv", ",text,label\n0,text,x\n,text,label\n0,b,y\n")
+    assert cells(cli.convert("in.csv"), ["text", "label"]) == [["text", "x"], ["b", "y"]]

@@ -110,3 +110,7 @@ def test_a_page_can_be_read_by_paragraph(cli):
     ]
     cli.write("a.html", f"<article><p>{texts[0]}</p><p>{texts[1]}</p></article>")
     assert [row["text"] for row in cli.convert("a.html", "--unit", "paragraph")] == texts
+
+
+def test_a_doubled_carriage_return_is_part_of_the_line_end(cli):
+    assert [row["text"] for row in cli.convert(cli.write("a.txt", "a\r\r\nb\r\r\n"))] == ["a", "b"]
