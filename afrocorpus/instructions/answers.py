@@ -7,6 +7,7 @@ import ast
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from string import ascii_uppercase
 
 import numpy as np
 import pyarrow as pa
@@ -19,12 +20,19 @@ from afrocorpus.formats.text import is_blank
 
 # AfriQA's passages call the answer in the question's language `answer_lang`.
 ANSWER_COLUMNS = ("answers", "answer", "answer_lang", "answer_text")
+_PASSAGE_COLUMNS = ("context", "passage", "paragraph", "story")
+_CHOICE_COLUMNS = ("choices", "options")
+_ONE_CHOICE = re.compile(r"(?i)(?:(?:option|choice)[ _]?)?([a-f])")
 _WHITE = r"[\s\pZ\x{85}\x0b\x1c-\x1f]+"
 
 
 def answer_column(names: list[str]) -> str | None:
+    return _column(names, ANSWER_COLUMNS)
+
+
+def _column(names: list[str], wanted: tuple[str, ...]) -> str | None:
     by_key = {name.strip().lower(): name for name in names}
-    return next((by_key[key] for key in ANSWER_COLUMNS if key in by_key), None)
+    return next((by_key[key] for key in wanted if key in by_key), None)
 
 
 def word_lists(column: pa.ChunkedArray) -> pa.Array:
@@ -68,17 +76,54 @@ def _joined(lists: pa.Array) -> tuple[pa.Array, np.ndarray]:
 
 
 def answered(batch: Batch) -> Batch:
-    """The question, after its passage if it has one, and the first answer."""
+    """The question, between its passage and its choices if it has any, and the first answer."""
     records = batch.records
     inputs = records["question"]
-    if "context" in records.column_names:
-        context = pc.utf8_trim_whitespace(as_strings(records["context"]))
+    if passages := _column(records.column_names, _PASSAGE_COLUMNS):
+        context = pc.utf8_trim_whitespace(_as_text(records[passages]))
         both = pc.binary_join_element_wise(context, inputs, "\n")
         inputs = pc.if_else(is_blank(context), inputs, both)
-    answers = records[answer_column(records.column_names)].to_pylist()
-    targets = pa.array(map(_first_answer, answers), pa.string())
+        # Leaks are looked for under this name.
+        if passages != "context" or pa.types.is_nested(records[passages].type):
+            records = with_columns(records.drop_columns(passages), context=context)
+    answers = list(map(_first_answer, records[answer_column(records.column_names)].to_pylist()))
+    reasons = [None if answer else "no_answer" for answer in answers]
+    if choices := _choices(records):
+        listed = ["".join(f"\n{name}. {text}" for name, text in some.items()) for some in choices]
+        inputs = pc.binary_join_element_wise(inputs, pa.array(listed), "")
+        for row, (answer, some) in enumerate(zip(answers, choices, strict=True)):
+            # A number may count from 0 or from 1.
+            if answer and some and answer.upper() not in some and answer not in some.values():
+                reasons[row] = "unknown_choice"
+    targets, causes = pa.array(answers, pa.string()), pa.array(reasons, pa.string())
     batch = batch.with_records(with_columns(records, _inputs=inputs, _targets=targets))
-    return batch.reject(pc.equal(targets, ""), "no_answer")
+    return batch.reject(causes.is_valid(), causes)
+
+
+def _as_text(passages: pa.ChunkedArray) -> pa.ChunkedArray:
+    is_list = pa.types.is_list(passages.type) and pa.types.is_string(passages.type.value_type)
+    return pc.binary_join(passages, "\n") if is_list else as_strings(passages)
+
+
+def _choices(records: pa.Table) -> list[dict[str, str]]:
+    """Each question's choices by their letters: from a list, or from columns such as A and B."""
+    if name := _column(records.column_names, _CHOICE_COLUMNS):
+        return [_lettered(cell) for cell in records[name].to_pylist()]
+    matches = filter(None, map(_ONE_CHOICE.fullmatch, records.column_names))
+    columns = {found[1].upper(): as_strings(records[found[0]]) for found in matches}
+    rows = pa.table(columns).to_pylist() if {"A", "B"} <= columns.keys() else []
+    return [{letter: text for letter, text in sorted(row.items()) if text} for row in rows]
+
+
+def _lettered(cell: object) -> dict[str, str]:
+    if isinstance(cell, dict):
+        if isinstance(cell.get("text"), list) and cell.get("label"):  # as in ARC
+            cell = dict(zip(cell["label"], cell["text"], strict=False))
+        return {str(name).upper(): str(text) for name, text in cell.items() if text is not None}
+    if isinstance(cell, str):
+        cell = _spelled_list(cell) or re.split(r"\s*[|;\n]\s*", cell.strip())
+    texts = cell if isinstance(cell, list) and len(cell) > 1 else []
+    return dict(zip(ascii_uppercase, map(str, texts), strict=False))
 
 
 def _first_answer(answer: object) -> str:

@@ -48,6 +48,8 @@ class Builder:
                 targets = pc.replace_with_mask(targets, pa.array(chosen), translated)
             kinds[chosen] = len(prompts)
             comma = "፣ " if main_code(templates.lang) == "amh" else ", "
+            # One of IPTC's topics is "crime, law and justice".
+            comma = "; " if any(comma.strip() in word for word in words.values()) else comma
             prompts.append(templates.filled(source.task, labels=comma.join(words.values())))
         # Data sets number each language and each split from 0.
         place = (records["id"], records["lang"], records["split"], source.task)

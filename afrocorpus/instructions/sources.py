@@ -117,6 +117,8 @@ def _task(source: Source, wanted: str | None, library: Library) -> str:
 def _labels(source: Source, library: Library) -> dict[str, set[str]]:
     found: dict[str, set[str]] = {}
     for table in source.tables():
+        if pa.types.is_nested(table["label"].type):
+            raise InputError("the labels are lists or objects. Give each text one label.")
         labels = as_strings(table["label"])
         for lang, rows in groups(table["lang"]):
             spelled = pc.unique(labels if rows is None else labels.take(rows)).drop_null()

@@ -16,7 +16,13 @@ from numpy.typing import NDArray
 from afrocorpus.corpus.batch import Batch
 from afrocorpus.corpus.records import flat, language_column
 from afrocorpus.duplicates.crossing import TRAIN, Ranking, Settled, numbered
-from afrocorpus.duplicates.overlap import LONGEST_RUN, SHORTEST_INSIDE, TestSet, compared_columns
+from afrocorpus.duplicates.overlap import (
+    LONGEST_RUN,
+    SHORTEST_INSIDE,
+    TestSet,
+    compared_columns,
+    compared_texts,
+)
 from afrocorpus.duplicates.tables import Rows, slot_of, table_size
 from afrocorpus.duplicates.words import WordHashes, Words, leak_keys, run_hash
 from afrocorpus.engine import map_ordered
@@ -157,11 +163,7 @@ def _splits(texts: pa.Table, drawn: Rows, profiles: Profiles) -> Iterator[_HeldO
 def _texts(records: pa.Table, rows: Rows, ranks: NDArray[np.int8]) -> pa.Table:
     """A row for each text that must not cross splits: a side of a pair, a question, its passage."""
     names = records.column_names
-    texts = {name: records[name] for name in compared_columns(records)}
-    if "targets" in texts and "task" in names:
-        texts["targets"] = pc.if_else(
-            pc.equal(records["task"], "translation"), texts["targets"], None
-        )
+    texts = {name: compared_texts(records, name) for name in compared_columns(records)}
     if "context" in names and pa.types.is_string(records["context"].type):
         # One word stands for a missing passage. Beside other text, a context may be a label.
         is_passage = pc.match_substring_regex(records["context"], r"\S\s+\S")
@@ -173,7 +175,7 @@ def _texts(records: pa.Table, rows: Rows, ranks: NDArray[np.int8]) -> pa.Table:
     return pa.concat_tables(
         pa.table(
             {
-                "text": flat(column).cast(pa.string()),
+                "text": _without_mentions(flat(column).cast(pa.string())),
                 "lang": records[language_column(name)],
                 "id": records["id"],
                 "row": rows,
@@ -182,6 +184,15 @@ def _texts(records: pa.Table, rows: Rows, ranks: NDArray[np.int8]) -> pa.Table:
         )
         for name, column in texts.items()
     )
+
+
+def _without_mentions(texts: pa.Array) -> pa.Array:
+    """Five times `@user` would be most of one tweet, and is in hundreds of others."""
+    mentioning = pc.match_substring(texts, "@").fill_null(False)
+    if not mentioning.true_count:
+        return texts
+    bare = pc.replace_substring_regex(texts.filter(mentioning), r"\B@\w+", "")
+    return pc.replace_with_mask(texts, mentioning, bare)
 
 
 @kernel

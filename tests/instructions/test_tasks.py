@@ -79,6 +79,7 @@ def test_answers_are_read_as_afriqa_spells_them(cli):
     [
         ({"label": "greeting"}, "--lang swa", "Name it with --task: topic or sentiment"),
         ({"label": "greeting"}, "--lang swa --task topic", "no word for these labels: greeting"),
+        ({"label": ["sports", "health"]}, "--lang swa --task topic", "Give each text one label"),
         ({"label": 1}, "--lang swa --task sentiment", "the labels are numbers"),
         ({"tokens": ["a"], "tags": [3]}, "--lang swa", "the tags are numbers"),
         ({"label": "sports"}, "--lang swa --task ner", "ner needs the columns tokens and tags"),
@@ -258,3 +259,35 @@ def test_a_test_sentence_is_not_inside_another_tasks_train_text(cli):
     cli.write("news.jsonl", [{"text": text, "label": "travel", "lang": "swa"} for text in texts])
     rows = built(cli, "test.jsonl", "news.jsonl")
     assert [row["inputs"] for row in rows if row["task"] == "topic"] == texts[1:]
+
+
+@pytest.mark.parametrize(
+    "choices",
+    [
+        {"choices": ["Lamu", "Nairobi"]},
+        {"Choices": "['Lamu', 'Nairobi']"},
+        {"options": {"a": "Lamu", "b": "Nairobi"}},
+        {"choices": {"label": ["A", "B"], "text": ["Lamu", "Nairobi"]}},
+        {"A": "Lamu", "B": "Nairobi", "C": None},
+    ],
+)
+def test_a_question_is_followed_by_its_choices(cli, choices):
+    rows = [{"question": "Mji mkuu?", "answer": answer} for answer in ("B", "Nairobi", "1")]
+    out = built(cli, cli.write("in.jsonl", [row | choices for row in rows]), "--lang", "swa")
+    asked = "Mji mkuu?\nA. Lamu\nB. Nairobi"
+    assert shown(out, "inputs", "targets") == [(asked, "B"), (asked, "Nairobi")]
+    assert shown(cli.records("out.rejected.jsonl"), "reason") == [("unknown_choice",)]
+
+
+@pytest.mark.parametrize(
+    "passage", [{"Passage": "Ni Juma.\nYupo."}, {"context": ["Ni Juma.", "Yupo."]}]
+)
+def test_a_passage_may_have_another_name_or_be_a_list(cli, passage):
+    row = {"question": "Nani?", "answer": "Juma", "lang": "swa"} | passage
+    cli.write("in.jsonl", [row | {"split": "test"}, row | {"question": "Yupo?"}])
+    assert shown(built(cli, "in.jsonl"), "inputs") == [("Ni Juma.\nYupo.\nNani?",)]
+
+
+def test_labels_with_commas_are_told_apart(cli):
+    cli.write("in.jsonl", [{"text": t, "topic": t} for t in ("crime, law", "sports")])
+    assert "(sports; crime, law)" in built(cli, "in.jsonl", "--lang", "eng")[0]["instruction"]

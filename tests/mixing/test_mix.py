@@ -272,3 +272,9 @@ def test_a_source_that_the_budget_leaves_out_is_named(cli):
     write(cli, "a", 1000), write(cli, "b", 2)
     summary, _ = mixed(cli, "a.jsonl", "b.jsonl", "--max-tokens", 100)
     assert summary["notes"][0].startswith("Train has nothing of b.")
+
+
+def test_tweets_that_share_only_their_mentions_are_no_leak(cli):
+    tweets = {"test": "Amina", "train": "Habari za leo"}
+    cli.write("a.jsonl", [{"text": "@user " * 6 + text, "split": s} for s, text in tweets.items()])
+    assert mixed(cli, "a.jsonl")[0]["rejected"] == {}
