@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -79,7 +80,10 @@ def terms_section(licenses: dict[str, int]) -> list[str]:
 def _credit(counts: dict[str, Any], kind: str) -> list[str]:
     if strictest(counts.get("licenses", {})) is Terms.NONE:
         return []
-    sources = ", ".join(plain(name) for name, _ in _ranked(counts["sources"]))
+    credited = Counter(counts.get("target_sources", {}))
+    del credited["not stated"]
+    credited.update(counts["sources"])
+    sources = ", ".join(plain(name) for name, _ in _ranked(credited))
     sides = " The other side of an aligned pair has `tgt_source` and `tgt_url`."
     return [
         "## Credit",

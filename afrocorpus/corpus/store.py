@@ -22,6 +22,7 @@ from afrocorpus.errors import InputError
 _TALLIED = {
     "languages": ("lang", "src_lang", "tgt_lang"),
     "sources": ("source",),
+    "target_sources": ("tgt_source",),
     "licenses": ("license",),
     "splits": ("split",),
 }

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from afrocorpus.corpus.card import MOST_ROWS, plain
+from afrocorpus.corpus.card import MOST_ROWS, plain, terms_section
 from afrocorpus.training.emissions import emissions, watts
 from afrocorpus.training.export import Outcome
 from afrocorpus.training.plan import Plan
@@ -51,7 +51,7 @@ def model_card(
         *map(plain, remarks),
         _table(("Language", "Bytes"), list(data.language_bytes.items())),
         _table(("Source", "Records"), list(data.sources.items())),
-        _table(("Licence", "Records"), list(data.licenses.items())),
+        "\n".join(terms_section(data.licenses)).replace("Terms of use", "Terms of its data", 1),
         f"Made by {', '.join(plain(step['command']) for step in steps)}; "
         "`manifest.json` has each option.",
     ]

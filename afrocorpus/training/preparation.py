@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from afrocorpus.corpus.places import flush, remove_tree
 from afrocorpus.corpus.schemas import as_string
@@ -63,6 +64,11 @@ def surveyed(train: Iterable[pa.Table], summary: Summary, held_out: int) -> Surv
         for column, found in counts.items():
             for value, count in tally(records[column]).items():
                 found[value or "not stated"] += count
+        if "tgt_source" in records.column_names:
+            others = records["tgt_source"].filter(
+                pc.not_equal(records["tgt_source"], records["source"])
+            )
+            counts["source"].update(tally(others))  # type: ignore[arg-type]
     by_size = (dict(found.most_common()) for found in (sizes, *counts.values()))
     languages, sources, licenses = by_size
     rejected = dict(summary.rejected)

@@ -56,6 +56,7 @@ def test_the_card_of_pairs_states_the_strictest_terms_of_either_side(cli):
     assert f"Strictest terms: **{NC_ND}**." in card.text
     assert "- No derivatives (2 of 2 records). Changed versions may not be shared." in card.text
     assert card.data.license == ["cc-by-nc-nd-4.0", "other"]
+    assert "Credit is due to: swa, eng." in card.text
 
 
 def test_the_card_counts_what_each_term_binds_and_gives_credit(cli):

@@ -65,7 +65,7 @@ def writer(tmp_path_factory):
 @pytest.fixture(scope="module")
 def translator(tmp_path_factory):
     """A model that has learnt five words, in both directions."""
-    sides = {"src_lang": "eng", "tgt_lang": "swa", "license": "CC0-1.0"}
+    sides = {"src_lang": "eng", "tgt_lang": "swa", "license": "CC0-1.0", "tgt_source": "kamusi"}
     records = [
         {"src": english, "tgt": swahili, "split": split} | sides
         for english, swahili in WORDS.items()
@@ -132,7 +132,8 @@ def test_evaluate_agrees_with_stock_transformers_on_the_test_split(cli, writer):
 def test_evaluate_falls_back_to_dev_and_then_to_every_record(cli, translator):
     folder, _ = translator
     summary = cli.ok("evaluate", folder / "run", folder / "instructions")
-    assert summary["notes"] == ["Scored the dev split."]
+    assert summary["notes"][0] == "Scored the dev split."
+    assert summary["notes"][1].startswith("Warning: 10 of the 10 records")
     rows = summary["tables"]["Bits (lower is better)"]
     assert {row["lang"]: row["characters"] for row in rows} == {"eng": 21, "swa": 26, "all": 47}
     summary = cli.ok("evaluate", folder / "run", cli.write("new.txt", "maji\nmoto"))
@@ -169,7 +170,8 @@ def test_the_card_s_code_prompts_stock_transformers_in_the_training_format(trans
 def test_the_run_credits_its_data_and_names_no_path(translator):
     folder, _ = translator
     card = (folder / "run/README.md").read_text("utf-8")
-    assert "| CC0-1.0 | 10 |" in card and "The Swahili prompts are model-written." in card
+    assert "| CC0-1.0 | no terms | 10 |" in card and "| kamusi | 10 |" in card
+    assert "The Swahili prompts are model-written." in card
     for path in filter(Path.is_file, (folder / "run").rglob("*")):
         assert folder.name.encode() not in path.read_bytes(), path
 
