@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import PurePath
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -11,12 +12,13 @@ from afrocorpus.corpus.batch import Batch
 from afrocorpus.corpus.records import with_columns
 from afrocorpus.errors import InputError
 from afrocorpus.evaluation.data_sets import DataSet, file_language, held_out_split
-from afrocorpus.formats.discovery import split_of
+from afrocorpus.formats.discovery import SPLIT_NAMES, split_of
 from afrocorpus.formats.files import InputFile, ReadOptions
 from afrocorpus.formats.reading import Records
 from afrocorpus.formats.registry import PLAIN_TEXT, format_of
 from afrocorpus.formats.text import is_blank
-from afrocorpus.languages import main_code
+from afrocorpus.instructions.inference import named_language
+from afrocorpus.languages import find, main_code
 
 _ADVICE = "Make pairs with `afrocorpus align --by line`, and evaluate those."
 
@@ -32,7 +34,7 @@ def paired_lines(
     """Each file beside the English one, or else beside the first."""
     split = split or held_out_split(set(map(split_of, files)))
     files = [file for file in files if split in (None, split_of(file) or "train")]
-    codes = [file_language(file) for file in files]
+    codes = [_code_before_ending(file) or file_language(file) for file in files]
     if len(files) < 2:
         raise InputError(
             f"{name}: translation needs the columns src and tgt, or a file for each language."
@@ -68,6 +70,14 @@ def paired_lines(
         return iter(batches)
 
     return DataSet(name, read, pairs.column_names, {split}, split)
+
+
+def _code_before_ending(file: InputFile) -> str | None:
+    """`ref.fuc.txt` may name any language, since each of these files must name one."""
+    word = file.plain_name.with_suffix("").suffix[1:]
+    if file.ending != ".txt" or word in ("", *SPLIT_NAMES):
+        return None
+    return named_language(PurePath(file.plain_name.name)) or find(word)
 
 
 def _lines(file: InputFile, options: ReadOptions) -> pa.Table:

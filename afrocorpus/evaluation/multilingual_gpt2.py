@@ -76,7 +76,7 @@ class MultilingualGPT2(GPT2LMHeadModel):
             self.encoding = SoftDecoupledEncoding(config.n_embd, settings["pieces"], *parts)
         self.transformer.register_forward_pre_hook(self._read_languages, with_kwargs=True)
 
-    def prepare_inputs_for_generation(  # type: ignore[override]
+    def prepare_inputs_for_generation(
         self, input_ids: Any, languages: Tensor | None = None, **kwargs: Any
     ) -> Any:
         """`generate` accepts the arguments named here, and by the name `kwargs` the usual ones."""

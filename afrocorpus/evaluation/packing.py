@@ -16,7 +16,7 @@ PACKED_ATTENTION = "afrocorpus_packed"
 # A CPU generates code for each new shape of matrix, so shapes are rounded up until they recur.
 _TOKEN_MULTIPLE = 64
 _COLUMN_MULTIPLE = 8
-# Up to here, torch's fused attention in bfloat16 is 2 to 3 times slower on a CPU than the plain one.
+# Up to here, fused attention in bfloat16 is 2 to 3 times slower on a CPU than the plain kind.
 _LONGEST_UNFUSED = 512
 
 

@@ -232,7 +232,7 @@ def test_one_file_for_each_language_is_paired_line_by_line(cli):
     summary = cli.ok("evaluate", "tuned", "en-swa", "--task", "translation")
     assert [row["chrf"] for row in summary["tables"]["Translation, english prompts"]] == [100, 100]
     assert (summary["used"], summary["rejected"]) == (2, {"empty": 1})
-    cli.write("en-swa/dev.zul", "amanzi")
+    cli.write("en-swa/dev.fuc.txt", "amanzi")
     assert "has 3 lines but" in cli.refused("evaluate", "tuned", "en-swa", "--task", "translation")
 
 
