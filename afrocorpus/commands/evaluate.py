@@ -68,7 +68,8 @@ def evaluate(
         load_config(name)  # A mistyped name must not wait for the models before it.
         board.add_overlap(name, [found.data for found in tasks])
     for name in names:
-        trained = load_model(name, detect_hardware(job.workers))
+        # Half precision moves a figure by up to a few in a hundred, and differently on each device.
+        trained = load_model(name, detect_hardware(job.workers, "float32"))
         if texts:
             board.add_bits(name, trained, texts)
         for exam in exams:

@@ -172,7 +172,9 @@ class Job(SharedOptions):
             if parameter.name in INCIDENTAL:
                 continue
             given = [v for v in (value if parameter.many else [value]) or () if _is_path(v)]
-            paths += [Path(v) for v in given if parameter.type in (Any, Path)]
+            # A model is given as a string, since it may be a name on the Hub.
+            if parameter.type in (Any, Path) or parameter.help.metavar == "MODEL":
+                paths += [Path(os.path.expanduser(v)) for v in given]  # noqa: PTH111
             if parameter.type is not Any:
                 options[parameter.key] = _public(value)
         paths += [file.path for records in self._read for file in records.files if file.path]
@@ -223,7 +225,9 @@ class Job(SharedOptions):
 
 
 def _is_path(value: Any) -> bool:
-    return isinstance(value, str | os.PathLike) and os.path.exists(value)  # noqa: PTH110
+    if not isinstance(value, str | os.PathLike):
+        return False
+    return os.path.exists(os.path.expanduser(value))  # noqa: PTH110, PTH111
 
 
 def _public(value: Any) -> Any:

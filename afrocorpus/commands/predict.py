@@ -19,7 +19,7 @@ Generate = Callable[[Sequence[str], Sequence[str]], list[str | None]]
 @command_sharing("lang", "split", "column", "encoding", "overwrite", "seed", "workers")
 def predict(
     job: Job,
-    model: Annotated[str, Help("A run, or any Hugging Face causal model.")],
+    model: Annotated[str, Help("A run, or any Hugging Face causal model.", "MODEL")],
     text: Annotated[Sequence[str], Help("Texts to continue, or instructions to follow.")] = (),
     *,
     input: Annotated[Any, Help("Records to add a prediction to.", "IN")] = None,

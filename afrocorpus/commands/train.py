@@ -1,3 +1,4 @@
+import hashlib
 import os
 import shlex
 from collections import Counter
@@ -92,7 +93,10 @@ def train(
         follow(orders, seat)
         return job.summary
     gpus = devices if slurm and "gpus-per-node" in header else gpus_for(devices, seat)
-    request = Request(bound, size, from_, given_tokenizer, changes, job.seed, gpus, job.workers)
+    origin = _origin(from_, given_tokenizer)
+    request = Request(
+        bound, size, from_, given_tokenizer, changes, job.seed, gpus, job.workers, origin
+    )
     with suppress(_LeftToSlurm), job.staging(output, "model", _OF_ONE_LAUNCH) as staging:
         plan = _plan(job, records, request, staging)
         (staging.state / STOP_FILE).unlink(missing_ok=True)
@@ -104,16 +108,25 @@ def train(
     return job.summary
 
 
+def _origin(base: str | None, tokenizer: Tokenizer | None) -> str:
+    """A digest of what a run starts from, which may be made anew under the same name."""
+    digests = [hashlib.sha256(tokenizer.model)] if tokenizer else []
+    for path in sorted(Path(base).expanduser().glob("*.safetensors")) if base else ():
+        with path.open("rb") as weights:
+            digests.append(hashlib.file_digest(weights, "sha256"))
+    return " ".join(digest.hexdigest() for digest in digests)
+
+
 def _plan(job: Job, records: Records, request: "Request", staging: Staging) -> Plan:
     """That of the unfinished run, or else a new one."""
     plan, summary = stored_plan(staging.state), job.summary
-    if plan and plan.changes != request.changes and not job.overwrite:
-        earlier = ", ".join(f"{key}={value}" for key, value in plan.changes.items()) or "none"
+    difference = plan and _difference(plan, request)
+    if difference and not job.overwrite:
         raise InputError(
-            f"{staging.work} holds a run with other settings ({earlier}). Repeat the earlier "
-            "command to continue it, or add --overwrite to start again."
+            f"{staging.work} holds a run {difference}. Repeat the earlier command to continue it, "
+            "or add --overwrite to start again."
         )
-    if not plan or plan.changes != request.changes:
+    if not plan or difference:
         staging.forget()
         staging.state.mkdir()
         try:
@@ -127,6 +140,16 @@ def _plan(job: Job, records: Records, request: "Request", staging: Staging) -> P
     if plan.cut:
         summary.changed["cut to fit the context"] = plan.cut
     return plan
+
+
+def _difference(plan: Plan, request: "Request") -> str | None:
+    if plan.changes != request.changes:
+        earlier = ", ".join(f"{key}={value}" for key, value in plan.changes.items()) or "none"
+        return f"with other settings ({earlier})"
+    # A base that is gone is no obstacle: the run has its own copy.
+    if request.origin and plan.origin and request.origin != plan.origin:
+        return f"whose {'--from' if request.base else '--tokenizer'} has changed since"
+    return None
 
 
 def _prepared(job: Job, records: Records, request: "Request", staging: Staging) -> Plan:

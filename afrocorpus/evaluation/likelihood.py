@@ -27,7 +27,16 @@ def is_packing(network: PreTrainedModel) -> bool:
 
 
 def pack_for(network: PreTrainedModel, windows: Windows, hardware: Hardware) -> Pack:
-    return pack(windows, hardware.device, hardware.has_flash_attention and is_packing(network))
+    flash = hardware.has_flash_attention and is_packing(network) and _heads_suit_flash(network)
+    return pack(windows, hardware.device, flash)
+
+
+def _heads_suit_flash(network: PreTrainedModel) -> bool:
+    """Its kernels take queries and values of one size: a multiple of 8, up to 256."""
+    config = network.config.get_text_config()
+    size = getattr(config, "head_dim", None) or config.hidden_size // config.num_attention_heads
+    sizes = {getattr(config, name, None) or size for name in ("qk_head_dim", "v_head_dim")}
+    return len(sizes) == 1 and sizes.issubset(range(8, 257, 8))
 
 
 def label_losses(network: PreTrainedModel, batch: Pack) -> Tensor:

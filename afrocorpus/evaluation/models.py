@@ -92,8 +92,12 @@ def load_network(name: str | Path, config: Any) -> PreTrainedModel:
         )
     except (OSError, SafetensorError) as error:
         raise InputError(
-            f"The model.safetensors of {name} is missing or damaged. Copy or fetch it again."
+            f"The model.safetensors of {name} is missing or damaged. Copy or fetch it again.\n"
+            "Weights in another format, such as pytorch_model.bin, are never opened."
         ) from error
+    except (ImportError, ValueError) as error:  # as for a quantised model
+        cause = str(error).strip().partition("\n")[0]
+        raise InputError(f"The model {name} cannot be opened.\n{cause}") from error
     if missing := report["missing_keys"]:
         raise InputError(f"{name} lacks the weight {min(missing)}. Copy or fetch it again.")
     adapt(network, own_settings(config))
@@ -118,7 +122,7 @@ def _place(name: str | Path) -> str:
         raise InputError(f"{name} is not finished. Give its train command again to continue it.")
     if path.is_absolute() or len(path.parts) > 2 or str(name).startswith((".", "~")):
         raise _no_model(name)
-    if len(path.parts) == 1 and not _is_legacy_name(str(name)):
+    if path.parent.is_dir() and not _is_legacy_name(str(name)):
         raise _no_model(name)
     return str(name)
 

@@ -5,8 +5,9 @@ keeps anyone who knows one run from guessing the text after it a word at a time.
 it keeps the lowest hashes, which are a uniform sample.
 """
 
+import shutil
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -29,6 +30,7 @@ from afrocorpus.text.hashing import Hashes
 from afrocorpus.text.sentences import split_sentences
 
 SEEN_FILE = "seen.parquet"
+SEEN_FILES = "seen*.parquet"  # with those of the runs that a run continued
 FORMAT_VERSION = 1
 MOST_KEYS = 12_000_000  # at about 3 bytes each
 
@@ -58,6 +60,12 @@ def write_seen(train: Iterable[pa.Table], folder: Path, most_keys: int = MOST_KE
     )
 
 
+def inherit_seen(base: Path, folder: Path) -> None:
+    """A continued model has still seen the text of its base."""
+    for number, path in enumerate(sorted(base.glob(SEEN_FILES)), 1):
+        shutil.copyfile(path, folder / SEEN_FILES.replace("*", f"-{number}"))
+
+
 def _keep_lowest(held: list[Hashes], count: int, limit: int) -> int:
     """Leave one sorted array of distinct keys, and give the value below which none was dropped."""
     keys = np.concatenate(held)
@@ -81,18 +89,24 @@ class Overlap(NamedTuple):
 
 @dataclass(frozen=True)
 class Seen:
-    """Each key below `limit` that the training text had, less its last `shift` bits."""
+    """Each key below `limit` that the training text had, less its last `shift` bits.
+
+    `others` are the sketches of the model's other runs, none of them less of a sample.
+    """
 
     keys: Hashes
     limit: int
     shift: int
+    others: tuple["Seen", ...] = ()
 
     @classmethod
     def load(cls, folder: Path) -> "Seen | None":
         """None for a model that has no sketch, as one from the Hub."""
-        path = folder / SEEN_FILE
-        if not path.is_file():
-            return None
+        found = sorted(map(cls._read, sorted(folder.glob(SEEN_FILES))), key=lambda one: -one.limit)
+        return replace(found[0], others=tuple(found[1:])) if found else None
+
+    @classmethod
+    def _read(cls, path: Path) -> "Seen":
         try:
             with pq.ParquetFile(path, page_checksum_verification=True) as file:
                 about = file.schema_arrow.metadata or {}
@@ -107,13 +121,16 @@ class Seen:
 
     @property
     def is_sample(self) -> bool:
-        return self.limit < _KEY_SPACE
+        return any(one.limit < _KEY_SPACE for one in (self, *self.others))
 
     def overlap_of(self, test: Iterable[pa.Table]) -> Overlap:
         sizes, found = [], 0.0
         for records in test:
             sizes.append(len(records))
-            found += self._weights(records).sum()
+            weights = self._weights(records)
+            for other in self.others:
+                weights = np.where(weights > 0, weights, other._weights(records))
+            found += weights.sum()
         return Overlap(sum(sizes), min(sum(sizes), round(found)))
 
     def _weights(self, records: pa.Table) -> NDArray[np.float64]:
@@ -124,7 +141,7 @@ class Seen:
         found, chances = np.zeros(len(records)), np.zeros(len(records))
         for keys, rows in _keys(records, stride=1):
             found[rows[self._holds(keys)]] = 1
-        for _, rows in _keys(records, _STRIDE) if self.is_sample else ():
+        for _, rows in _keys(records, _STRIDE) if self.limit < _KEY_SPACE else ():
             chances += np.bincount(rows, minlength=len(records))
         return found / (1 - (1 - self.limit / _KEY_SPACE) ** np.maximum(chances, 1))
 

@@ -34,8 +34,12 @@ def save(work: Path, tensors: dict[str, Any], history: History, team: Team) -> N
     if team.leads:
         shutil.rmtree(draft, ignore_errors=True)
     team.wait()
-    with _plain_failures():
-        dcp.save(tensors, storage_writer=_Writer(draft), no_dist=not team.joined)
+    try:
+        with _plain_failures():
+            dcp.save(tensors, storage_writer=_Writer(draft), no_dist=not team.joined)
+    except OSError:
+        shutil.rmtree(draft, ignore_errors=True)  # It may be what filled the disk.
+        raise
     if team.leads:
         write_whole(draft / _HISTORY_FILE, json.dumps(asdict(history)).encode())
         final = draft.rename(draft.with_name(f"step-{history.step:09}"))

@@ -1,17 +1,19 @@
 """A finished run as a Hugging Face model."""
 
+import os
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
 from transformers import GenerationConfig
 
+from afrocorpus.errors import system_errors_as_such
 from afrocorpus.evaluation.decoding import stop_tokens
 from afrocorpus.evaluation.held_out import HELD_OUT_FILE
 from afrocorpus.evaluation.likelihood import languages_of
 from afrocorpus.evaluation.models import load_codec, own_settings
 from afrocorpus.evaluation.multilingual_gpt2 import MultilingualGPT2
-from afrocorpus.evaluation.seen import SEEN_FILE
+from afrocorpus.evaluation.seen import SEEN_FILES
 from afrocorpus.evaluation.variants import make_stock
 from afrocorpus.training import checkpoints
 from afrocorpus.training.architectures import multiplied_parameters, starting_network
@@ -43,6 +45,7 @@ class Outcome:
         ]
 
 
+@system_errors_as_such()
 def export(plan: Plan, work: Path, output: Path) -> Outcome:
     """Write the weights of the lowest dev loss, and what the run measured."""
     checkpoint, start, chat = (
@@ -77,10 +80,16 @@ def export(plan: Plan, work: Path, output: Path) -> Outcome:
 
 
 def _copy_records(work: Path, checkpoint: Path, output: Path) -> None:
-    shutil.copytree(checkpoint, output / checkpoints.FOLDER / checkpoint.name)
-    for name in (METRICS_FILE, HELD_OUT_FILE, SEEN_FILE):
-        if (work / name).exists():
-            shutil.copyfile(work / name, output / name)
+    kept = output / checkpoints.FOLDER / checkpoint.name
+    kept.mkdir(parents=True)
+    for path in checkpoint.iterdir():
+        try:  # A checkpoint is several times the model, and the disk may not hold a second.
+            os.link(path, kept / path.name)
+        except OSError:
+            shutil.copyfile(path, kept / path.name)
+    for pattern in (METRICS_FILE, HELD_OUT_FILE, SEEN_FILES):
+        for path in work.glob(pattern):
+            shutil.copyfile(path, output / path.name)
     # Their own names hold the machine's.
     for number, events in enumerate(sorted(work.glob(f"{TENSORBOARD_FOLDER}/*"))):
         (output / TENSORBOARD_FOLDER).mkdir(exist_ok=True)

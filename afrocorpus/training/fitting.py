@@ -7,10 +7,12 @@ from functools import partial
 from importlib.util import find_spec
 
 import torch
+from torch._dynamo.exc import TorchDynamoException
 from torch.utils.checkpoint import checkpoint
 from transformers import PreTrainedModel
 
 from afrocorpus.errors import AfrocorpusError
+from afrocorpus.evaluation.cross_entropy import LOGITS_AT_ONCE
 from afrocorpus.evaluation.hardware import Hardware
 from afrocorpus.evaluation.likelihood import is_packing
 from afrocorpus.training.architectures import blocks_of
@@ -28,6 +30,7 @@ SECONDS_WORTH_COMPILING = 300
 _PER_WEIGHT = 16
 _PER_ACTIVATION = 80
 _PER_LOGIT = 16
+_PER_CHUNKED_LOGIT = 8
 
 
 @dataclass(frozen=True)
@@ -73,28 +76,36 @@ def fitted(
     free = memory - weights * (_PER_WEIGHT / processes + 8 * (keep_whole and processes > 1))
     recompute = tuning.recompute
     if recompute is None:
-        recompute = free < preset.context * _bytes_per_token(model, hardware, False)
-    affordable = int(free / _bytes_per_token(model, hardware, recompute))
+        recompute = _affordable_tokens(model, hardware, free, False) < preset.context
+    affordable = _affordable_tokens(model, hardware, free, recompute)
     most = min(affordable, MOST_MICRO_BATCH_TOKENS[hardware.device.type], preset.batch_tokens)
     compiling = tuning.compile
     if compiling is None:
         compiling = is_packing(model) and _compiling_pays(preset, schedule, hardware)
     for block in blocks_of(model):
         if recompute:
-            block.forward = partial(checkpoint, block.forward, use_reentrant=False)
-        if compiling:
+            # Compiled from outside, a recomputed block would run as it is, with no warning.
+            forward = torch.compile(block.forward, dynamic=True) if compiling else block.forward
+            block.forward = partial(checkpoint, forward, use_reentrant=False)
+        elif compiling:
             block.compile(dynamic=True)
     return Fit(
         tuning.micro_batch_tokens or max(most, preset.context), recompute, compiling, keep_whole
     )
 
 
-def _bytes_per_token(model: PreTrainedModel, hardware: Hardware, recompute: bool) -> float:
+def _affordable_tokens(
+    model: PreTrainedModel, hardware: Hardware, free: float, recompute: bool
+) -> int:
     config, layers = model.config.get_text_config(), max(len(blocks_of(model)), 1)
     width = model.get_input_embeddings().weight.shape[1]
     layer = _PER_ACTIVATION * width * hardware.precision.itemsize / 2
     kept = layer + 4 * width * layers if recompute else layer * layers
-    return kept + (0 if is_packing(model) else _PER_LOGIT * config.vocab_size)
+    if not is_packing(model):
+        return int(free / (kept + _PER_LOGIT * config.vocab_size))
+    # The logits grow with the tokens only until they fill a chunk.
+    chunk = _PER_CHUNKED_LOGIT * LOGITS_AT_ONCE[hardware.device.type]
+    return int(max(free / (kept + _PER_CHUNKED_LOGIT * config.vocab_size), (free - chunk) / kept))
 
 
 def _compiling_pays(preset: Preset, schedule: Schedule, hardware: Hardware) -> bool:
@@ -103,6 +114,18 @@ def _compiling_pays(preset: Preset, schedule: Schedule, hardware: Hardware) -> b
         or schedule.steps * preset.batch_tokens >= TOKENS_WORTH_COMPILING
     )
     return is_long and hardware.has_flash_attention and find_spec("triton") is not None
+
+
+@contextmanager
+def advice_on_compiling() -> Iterator[None]:
+    try:
+        yield
+    except TorchDynamoException as error:
+        cause = str(error).strip().split("\n\n")[0]
+        raise AfrocorpusError(
+            f"Compiling the model failed, as it does where there is no C compiler: {cause}\n"
+            "Give the same command with --set compile=false."
+        ) from error
 
 
 @contextmanager

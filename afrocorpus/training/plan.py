@@ -30,7 +30,10 @@ class Survey:
 
 @dataclass(frozen=True)
 class Plan:
-    """It is stored, so that a restart on other hardware agrees. `changes` are those of --set."""
+    """It is stored, so that a restart on other hardware agrees.
+
+    `changes` are those of --set, and `origin` is a digest of the tokenizer or model it was given.
+    """
 
     preset: Preset
     changes: dict[str, Any]
@@ -40,6 +43,7 @@ class Plan:
     tokens: int
     cut: int
     dev_tokens: int
+    origin: str = ""
 
     def store(self, folder: Path) -> None:
         content = json.dumps({"format": FORMAT_VERSION} | asdict(self))

@@ -14,11 +14,11 @@ from afrocorpus.corpus.places import flush, remove_tree
 from afrocorpus.corpus.schemas import as_string
 from afrocorpus.corpus.store import tally
 from afrocorpus.corpus.summary import Summary
-from afrocorpus.errors import InputError
+from afrocorpus.errors import InputError, system_errors_as_such
 from afrocorpus.evaluation import models
 from afrocorpus.evaluation.language_weights import language_numbers
 from afrocorpus.evaluation.multilingual_gpt2 import multilingual_config
-from afrocorpus.evaluation.seen import SEEN_FILE, write_seen
+from afrocorpus.evaluation.seen import SEEN_FILES, inherit_seen, write_seen
 from afrocorpus.evaluation.variants import make_stock
 from afrocorpus.tokenization.bpe import suitable_vocabulary, train_bpe
 from afrocorpus.tokenization.examples import Codec, encode_examples
@@ -37,6 +37,7 @@ MOST_BATCH_TOKENS_ON_CPU = 4096
 # The weights that one measurement of dev loss may multiply, times its tokens.
 DEV_WORK = {"cpu": 5e10, "gpu": 5e14}
 MOST_DEV_BATCHES = 10
+LEAST_USES_OF_TEMPLATE = 5
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,7 @@ class Request:
     seed: int
     gpus: int
     threads: int
+    origin: str = ""
 
 
 def surveyed(train: Iterable[pa.Table], summary: Summary, held_out: int) -> Survey:
@@ -59,7 +61,7 @@ def surveyed(train: Iterable[pa.Table], summary: Summary, held_out: int) -> Surv
     instructions, example = False, None
     for records in train:
         if are_instructions(records) and not instructions:
-            instructions, example = True, as_string(records["instruction"][0].as_py())
+            instructions, example = True, _recurring_instruction(records)
         sizes += language_sizes([records])
         for column, found in counts.items():
             for value, count in tally(records[column]).items():
@@ -77,6 +79,13 @@ def surveyed(train: Iterable[pa.Table], summary: Summary, held_out: int) -> Surv
     )
 
 
+def _recurring_instruction(records: pa.Table) -> str | None:
+    """A template shows how to prompt the model. One person's question is not for publishing."""
+    text, count = Counter(records["instruction"].to_pylist()).most_common(1)[0]
+    return as_string(text) if count >= LEAST_USES_OF_TEMPLATE else None
+
+
+@system_errors_as_such()
 def prepare(
     train: Iterable[pa.Table],
     dev: Iterable[pa.Table],
@@ -90,6 +99,7 @@ def prepare(
     start.mkdir()
     if request.base:
         preset, config, codec = _pretrained(request.base, request, start)
+        inherit_seen(Path(request.base).expanduser(), folder)
     else:
         preset, config, codec = _from_scratch(train, survey, request)
     config.afrocorpus = models.own_settings(config) | {
@@ -109,7 +119,8 @@ def prepare(
     write_cache(folder / "train", train, encode)
     write_cache(folder / "dev", dev, encode)
     write_seen(train, folder)
-    flush(folder / SEEN_FILE)
+    for sketch in folder.glob(SEEN_FILES):
+        flush(sketch)
     predictions = open_cache(folder / "train").lengths - 1
     tokens, cut = int(predictions.sum()), int((predictions > preset.context).sum())
     preset = _with_suitable_batch(preset, tokens, request)
@@ -118,7 +129,9 @@ def prepare(
     wanted = MOST_DEV_BATCHES * max(preset.batch_tokens, MOST_BATCH_TOKENS_ON_CPU)
     dev_tokens = max(min(affordable, wanted), preset.context)
     base = request.base and preset.name
-    plan = Plan(preset, request.changes, base, size, survey, tokens, cut, dev_tokens)
+    plan = Plan(
+        preset, request.changes, base, size, survey, tokens, cut, dev_tokens, request.origin
+    )
     plan.store(folder)
     return plan
 
@@ -151,7 +164,7 @@ def _languages_of(corpus: Iterable[pa.Table]) -> set[str]:
 
 
 def _pretrained(base: str, request: Request, start: Path) -> tuple[Preset, Any, Codec]:
-    """The weights are copied, so that the run needs no network and outlives its base."""
+    """The weights are copied, so that the run needs no network."""
     config = models.load_config(base)
     folder = Path(base).expanduser()
     preset = continuing_preset(folder.resolve().name if folder.exists() else base, config)

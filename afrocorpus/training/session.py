@@ -12,7 +12,12 @@ from afrocorpus.progress import notice
 from afrocorpus.training.architectures import starting_network
 from afrocorpus.training.cache import open_cache
 from afrocorpus.training.causal import CausalTask
-from afrocorpus.training.fitting import advice_on_memory, fitted, require_memory
+from afrocorpus.training.fitting import (
+    advice_on_compiling,
+    advice_on_memory,
+    fitted,
+    require_memory,
+)
 from afrocorpus.training.loop import Trainer
 from afrocorpus.training.parallel import Team, joined
 from afrocorpus.training.plan import START_FOLDER, stored_plan
@@ -55,14 +60,15 @@ def train_here(work: Path, orders: Orders, seat: Seat, store: Store | None = Non
     task = CausalTask(model, train, dev, hardware, **sizes, seed=seed)
     schedule = Schedule.fitting(orders.bound, task.steps_per_epoch)
     fit = fitted(model, preset, schedule, orders.tuning, hardware, seat.size, seat.neighbours)
+    optimizer = preset.optimizer if task.blocks else "adamw"
     notice(
         f"Training {preset.name} ({plan.parameters:,} parameters) on {plan.tokens:,} "
-        f"tokens for {orders.bound}: {preset.batch_tokens:,} tokens a step, {preset.optimizer} "
+        f"tokens for {orders.bound}: {preset.batch_tokens:,} tokens a step, {optimizer} "
         f"at {preset.lr:g}.\nUsing {f'{seat.size} x ' * (seat.size > 1)}{hardware}, {fit}."
     )
     device = hardware.device
     joining = joined(store, seat.rank, seat.size, device) if store else nullcontext(Team(device))
-    with joining as team, advice_on_memory(fit), signals_ask_to_stop(work):
+    with joining as team, advice_on_compiling(), advice_on_memory(fit), signals_ask_to_stop(work):
         trainer = Trainer(task, preset, schedule, hardware, fit, team, work, seed)
         finished = trainer.run(orders.checkpoint_seconds)
     if not finished:

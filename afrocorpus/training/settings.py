@@ -6,15 +6,25 @@ from dataclasses import dataclass, field, fields
 from typing import Any, Literal, get_args
 
 from afrocorpus.errors import InputError, suggestion
+from afrocorpus.tokenization.tokenizer import FIRST_PIECE
 from afrocorpus.training.presets import Preset
 
 SLURM_PREFIX = "slurm."
 # The rest of a preset is its shape, which --from brings.
-CHANGEABLE_AFTER_PRETRAINING = ("context", "batch_tokens", "lr", "optimizer", "weight_decay")
+CHANGEABLE_AFTER_PRETRAINING = (
+    "context",
+    "batch_tokens",
+    "lr",
+    "optimizer",
+    "weight_decay",
+    "momentum",
+    "adamw_boost",
+)
 _MUST_BE_POSITIVE = (
     *("context", "batch_tokens", "lr", "layers", "width", "heads", "feed_forward"),
     "most_vocabulary",
 )
+_LEAST_VOCABULARY = FIRST_PIECE + 16  # the bytes, the special tokens and a few letters
 _SWITCHES = {"true": True, "false": False, "yes": True, "no": False, "on": True, "off": False}
 
 
@@ -75,4 +85,6 @@ def _number(key: str, kind: type, text: str) -> Any:
     positive = key in _MUST_BE_POSITIVE
     if not 0 <= number < math.inf or (positive and not number):
         raise InputError(f"{key} must be {'above' if positive else 'at least'} 0, not {text}.")
+    if key.endswith("vocabulary") and 0 < number < _LEAST_VOCABULARY:
+        raise InputError(f"{key} must be at least {_LEAST_VOCABULARY}, not {text}.")
     return number

@@ -30,6 +30,8 @@ def train_on_devices(work: Path, orders: Orders, devices: int, scratch: Path) ->
                 [sys.executable, "-P", "-m", __name__],
                 stdin=subprocess.PIPE,
                 start_new_session=True,
+                # So that it finds this afrocorpus, also where that is not installed.
+                env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
             )
             stack.enter_context(worker)
             stack.callback(worker.kill)
@@ -64,6 +66,7 @@ def _work() -> None:
         draft.write_bytes(pickle.dumps(error))
         draft.replace(scratch / f"failure-{seat.rank}")
         os._exit(1)
+    os._exit(0)  # At an ordinary exit, Triton prints pages about its leaked objects.
 
 
 def _end_with_parent() -> None:

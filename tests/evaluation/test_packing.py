@@ -2,6 +2,7 @@
 
 # ruff: noqa: E402
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -164,6 +165,28 @@ def test_accumulating_and_recomputing_change_nothing(hardware, tmp_path):
 def test_compiling_changes_only_the_rounding(hardware, tmp_path):
     compiled = losses_of_a_run(hardware, tmp_path / "a", compile=True, micro_batch_tokens=128)
     assert compiled == pytest.approx(losses_of_a_run(hardware, tmp_path / "b"), abs=0.05)
+
+
+@pytest.mark.parametrize("recompute", [False, True])
+def test_the_blocks_share_one_compiled_graph_whatever_the_batch(recompute, monkeypatch, tmp_path):
+    graphs = []
+    counting = partial(torch.compile, backend=lambda graph, _: graphs.append(graph) or graph)
+    monkeypatch.setattr(torch, "compile", counting)
+    monkeypatch.setattr(Hardware, "has_flash_attention", True)
+    monkeypatch.setattr("afrocorpus.evaluation.packing.varlen_attn", lambda q, k, v, *_, **__: v)
+    torch.compiler.reset()
+    hardware = Hardware(torch.device("cpu"), torch.float32, 1)
+    losses_of_a_run(hardware, tmp_path / "a", compile=True, recompute=recompute)
+    assert len(graphs) == 1
+
+
+@pytest.mark.parametrize(("width", "flash"), [(64, True), (40, False), (528, False)])
+def test_flash_attention_gets_only_heads_that_it_has_kernels_for(width, flash, monkeypatch):
+    monkeypatch.setattr(Hardware, "has_flash_attention", True)
+    hardware = Hardware(torch.device("cpu"), torch.bfloat16, 1)
+    model = packing_model(hardware, replace(PRESET, width=width, architecture="gpt2"))
+    batch = pack_for(model, cut_windows(random_examples(1, 4, 20), 100), hardware)
+    assert isinstance(batch.layout, Offsets) == flash
 
 
 @pytest.mark.parametrize("shape", [(3, 16, 40), (2, 40, 16)])

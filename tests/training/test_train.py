@@ -3,6 +3,7 @@ import json
 import math
 import random
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -172,6 +173,7 @@ def test_the_run_credits_its_data_and_names_no_path(translator):
     card = (folder / "run/README.md").read_text("utf-8")
     assert "| CC0-1.0 | no terms | 10 |" in card and "| kamusi | 10 |" in card
     assert "The Swahili prompts are model-written." in card
+    assert "One of its instructions: Tafsiri" in card
     for path in filter(Path.is_file, (folder / "run").rglob("*")):
         assert folder.name.encode() not in path.read_bytes(), path
 
@@ -189,6 +191,8 @@ def test_instructions_with_no_inputs_train_and_some_are_held_out(cli):
     rows = [{"instruction": text, "inputs": "", "targets": text.upper()} for text in texts]
     summary = cli.ok("train", cli.write("in.jsonl", rows), "-o", "run", "--steps", 1)
     assert summary["notes"][0] == "There was no dev split, so 2 records were held out."
+    card = Path("run/README.md").read_text("utf-8")
+    assert not any(text.split()[0] in card for text in texts)
 
 
 def test_the_exported_weights_are_those_of_the_lowest_dev_loss(cli):
@@ -246,6 +250,63 @@ def test_a_loss_that_is_not_finite_stops_with_advice(cli):
     assert str(kept) in result.err and not Path("run").exists()
 
 
+@pytest.fixture
+def interrupting(monkeypatch):
+    """Ctrl-C comes during each run's first step."""
+    from afrocorpus.training.loop import Trainer
+
+    def step(trainer, batches, usual=Trainer.step):
+        if trainer.history.step == 0:
+            signal.raise_signal(signal.SIGINT)
+        return usual(trainer, batches)
+
+    monkeypatch.setattr(Trainer, "step", step)
+
+
+@pytest.mark.parametrize("option", ["--from", "--tokenizer"])
+def test_a_stopped_run_does_not_continue_from_a_base_that_was_made_anew(
+    cli, writer, translator, interrupting, option
+):
+    shutil.copytree(writer[0] / "run", "base")
+    cli.write("in.txt", "\n".join(sentences(10)))
+    command = ("train", "in.txt", "-o", "run", option, "base", "--steps", 2)
+    assert "Stopped and saved at step 1" in cli(*command).err
+    shutil.copytree(translator[0] / "run", "base", dirs_exist_ok=True)
+    assert f"whose {option} has changed" in cli.refused(*command)
+    assert "Stopped and saved at step 1" in cli(*command, "--overwrite").err
+    assert "Continuing from step 1" in cli(*command, "--overwrite").err
+    assert Tokenizer.load(Path("run")).model == Tokenizer.load(Path("base")).model
+
+
+def test_overwrite_never_replaces_the_model_that_is_read(cli, writer):
+    shutil.copytree(writer[0] / "run", "base")
+    cli.write("in.txt", "\n".join(sentences(10)))
+    for command in ("predict base --input in.txt", "train in.txt --from base --steps 1"):
+        assert "holds an input" in cli.refused(*command.split(), "-o", "base", "--overwrite")
+
+
+def test_a_continued_model_still_knows_what_its_base_has_seen(cli, writer):
+    texts = sentences(10)
+    cli.write("in.jsonl", documents(texts[1:], split="train") + documents(texts[:1], split="dev"))
+    cli.ok("train", "in.jsonl", "-o", "run", "--from", writer[0] / "run", "--steps", 1)
+    cli.write("test.txt", "\n".join([PROVERB, texts[1], "Pole pole ndio mwendo."]))
+    (found,) = cli.ok("evaluate", "run", "test.txt")["tables"]["Overlap with training text"]
+    assert (found["records"], found["overlapping"]) == (3, 2)
+
+
+def test_a_disk_that_fills_at_the_export_loses_no_step(cli, monkeypatch):
+    def full(*_, **__):
+        raise Exception("Error while serializing: I/O error: No space left (os error 28)")
+
+    cli.write("in.txt", "\n".join(sentences(10)))
+    command = ("train", "in.txt", "-o", "run", "--steps", 2)
+    with monkeypatch.context() as patch:
+        patch.setattr(transformers.PreTrainedModel, "save_pretrained", full)
+        assert "The disk is full" in cli(*command).err
+    again = cli(*command)
+    assert again.code == 0 and "Continuing from step 2" in again.err
+
+
 def test_a_model_too_large_for_the_machine_is_refused_before_it_is_built(cli):
     cli.write("in.txt", "\n".join(sentences(10)))
     result = cli("train", "in.txt", "-o", "run", "--set", "width=65536", "--set", "layers=64")
@@ -299,6 +360,8 @@ def test_inkuba_has_the_paper_s_parameters():
         ("train in.txt -o run --tokenizer in.txt", "holds no afrocorpus tokenizer"),
         ("train in.txt -o run --set contex=5", "Did you mean context?"),
         ("train in.txt -o run --set layers=0", "layers must be above 0"),
+        ("train in.txt -o run --set vocabulary=10", "vocabulary must be at least"),
+        ("predict newer/run maji", "newer/run holds no model"),
         ("train in.txt -o run --set compile=maybe", "compile cannot be maybe"),
         ("train in.txt -o run --from newer --set width=8", "decides width"),
         ("train in.txt -o run --from newer --preset tiny", "brings its own size"),
