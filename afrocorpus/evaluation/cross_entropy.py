@@ -10,6 +10,8 @@ LOGITS_AT_ONCE = {"cpu": 1 << 22, "cuda": 1 << 29}
 LEAST_ROWS = 256
 # A GPU multiplies matrices several times faster when their sides are multiples of this.
 _ALIGNMENT = 64
+# A sum over a whole chunk could overflow float16, whatever the scale of the loss.
+_HEADROOM = 256
 
 
 def label_nats(hidden: Tensor, head: Tensor, labels: Tensor) -> Tensor:
@@ -49,7 +51,7 @@ class _TotalNats(torch.autograd.Function):
                 total -= chance.float().clamp(min=1e-37).log().sum()
                 slopes = chances.scatter_(1, right, chance - 1).to(precision)
                 hidden_slopes.append(slopes @ table)
-                head_slopes += (slopes.T @ states)[:pieces]
+                head_slopes.add_((slopes.T @ (states / _HEADROOM))[:pieces], alpha=_HEADROOM)
         context.save_for_backward(torch.cat(hidden_slopes).to(hidden.dtype), head_slopes)
         return total
 

@@ -56,7 +56,7 @@ class Trainer:
             for name, weight in self.weights.items()
             if preset.optimizer == "muon" and weight.ndim == 2 and weight in in_blocks
         }
-        self.optimizer = Optimizer(self.weights, matrices, preset.weight_decay, hardware.precision)
+        self.optimizer = Optimizer(self.weights, matrices, preset, hardware.precision)
         self.best = {n: weight.detach().to("cpu", copy=True) for n, weight in self.weights.items()}
         self.history, self.lr, self._began = History(), 0.0, time.monotonic()
 

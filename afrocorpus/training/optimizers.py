@@ -7,9 +7,11 @@ import torch
 from torch import Tensor
 from torch.distributed.tensor import DTensor, distribute_tensor
 
-MOMENTUM = 0.95
+from afrocorpus.training.presets import Preset
+
 _NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
-_ITERATIONS = 5
+# A small matrix has few singular values to lift, and in a small model Muon is much of a step.
+_SMALL_SIDE = 128
 _ELEMENTS_AT_ONCE = 1 << 27
 
 
@@ -21,19 +23,16 @@ class Optimizer:
     """
 
     def __init__(
-        self,
-        weights: dict[str, Tensor],
-        matrices: set[str],
-        weight_decay: float,
-        precision: torch.dtype,
+        self, weights: dict[str, Tensor], matrices: set[str], preset: Preset, precision: torch.dtype
     ) -> None:
-        self._decay = weight_decay
+        self._decay, self._momentum = preset.weight_decay, preset.momentum
+        self._boost = preset.adamw_boost if matrices else 1
         self._precision = precision if precision == torch.bfloat16 else torch.float32
         self.state: dict[str, dict[str, Tensor]] = {}
         self._by_shape: dict[torch.Size, list[tuple[Tensor, Tensor]]] = defaultdict(list)
         others = {name: weight for name, weight in weights.items() if name not in matrices}
         groups = [
-            {"params": [w for w in others.values() if w.ndim > 1], "weight_decay": weight_decay},
+            {"params": [w for w in others.values() if w.ndim > 1], "weight_decay": self._decay},
             {"params": [w for w in others.values() if w.ndim <= 1], "weight_decay": 0.0},
         ]
         self._adamw = torch.optim.AdamW(groups, betas=(0.9, 0.95), fused=True)
@@ -50,7 +49,7 @@ class Optimizer:
     @torch.no_grad()
     def step(self, lr: float) -> None:
         for group in self._adamw.param_groups:
-            group["lr"] = lr
+            group["lr"] = lr * self._boost
         self._adamw.step()
         for shape, members in self._by_shape.items():
             used = [member for member in members if member[0].grad is not None]
@@ -62,8 +61,8 @@ class Optimizer:
     ) -> None:
         weights, momenta = (list(column) for column in zip(*members, strict=True))
         slopes: list = [weight.grad for weight in weights]
-        torch._foreach_lerp_(momenta, slopes, 1 - MOMENTUM)
-        torch._foreach_lerp_(slopes, momenta, MOMENTUM)
+        torch._foreach_lerp_(momenta, slopes, 1 - self._momentum)
+        torch._foreach_lerp_(slopes, momenta, self._momentum)
         stacked = torch.stack([_whole(slope.to(self._precision)) for slope in slopes])
         updates = orthogonalised(stacked).float().unbind()
         torch._foreach_mul_(weights, 1 - lr * self._decay)
@@ -76,7 +75,7 @@ def orthogonalised(matrices: Tensor) -> Tensor:
     wide = matrices.mT if is_tall else matrices
     wide = (wide / wide.norm(dim=(1, 2), keepdim=True).clamp(min=1e-12)).contiguous()
     linear, cubic, quintic = _NEWTON_SCHULZ
-    for _ in range(_ITERATIONS):
+    for _ in range(3 if wide.shape[1] <= _SMALL_SIDE else 5):
         gram = wide @ wide.mT
         wide = wide.baddbmm(gram.baddbmm(gram, gram, beta=cubic, alpha=quintic), wide, beta=linear)
     return wide.mT.contiguous() if is_tall else wide

@@ -27,6 +27,8 @@ class Preset:
     lr: float
     optimizer: Literal["muon", "adamw"] = "muon"
     weight_decay: float = 0.1
+    momentum: float = 0.95  # Muon's
+    adamw_boost: float = 1.0  # Beside Muon, the embeddings and norms learn at this times `lr`.
     architecture: Literal["llama", "gpt2"] = "llama"
     layers: int = 0
     width: int = 0
@@ -62,8 +64,8 @@ class Preset:
             raise InputError(f"batch_tokens must be at least the context, {self.context}.")
         if self.heads and self.width % (2 * self.heads):
             raise InputError(f"The width, {self.width}, must be a multiple of twice the heads.")
-        if self.dropout >= 1:
-            raise InputError("dropout must be below 1.")
+        if max(self.dropout, self.momentum) >= 1:
+            raise InputError("dropout and momentum must be below 1.")
         if self.shared_mlp and self.architecture != "llama":
             raise InputError("shared_mlp needs architecture=llama.")
         if self.variant and self.architecture != "gpt2":

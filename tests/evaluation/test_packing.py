@@ -9,6 +9,7 @@ import pytest
 
 torch = pytest.importorskip("torch")
 
+from afrocorpus.evaluation.cross_entropy import total_nats
 from afrocorpus.evaluation.hardware import Hardware
 from afrocorpus.evaluation.likelihood import label_losses, pack_for, start_packing, total_loss
 from afrocorpus.evaluation.packing import Offsets
@@ -189,7 +190,7 @@ def test_flash_attention_gets_only_heads_that_it_has_kernels_for(width, flash, m
     assert isinstance(batch.layout, Offsets) == flash
 
 
-@pytest.mark.parametrize("shape", [(3, 16, 40), (2, 40, 16)])
+@pytest.mark.parametrize("shape", [(3, 16, 40), (2, 40, 16), (1, 200, 300)])
 def test_orthogonalising_keeps_the_singular_vectors_and_levels_the_values(shape):
     matrices = torch.randn(shape, generator=torch.Generator().manual_seed(0))
     left, _, right = torch.linalg.svd(matrices, full_matrices=False)
@@ -197,3 +198,10 @@ def test_orthogonalising_keeps_the_singular_vectors_and_levels_the_values(shape)
     diagonal = values.diagonal(dim1=1, dim2=2)
     torch.testing.assert_close(values, diagonal.diag_embed(), atol=1e-4, rtol=0)
     assert diagonal.min() > 0.65 and diagonal.max() < 1.25
+
+
+def test_the_output_layer_s_gradient_may_exceed_the_range_of_float16():
+    hidden, head = torch.full((1000, 8), 300.0), torch.zeros(4, 8, requires_grad=True)
+    with torch.autocast("cpu", torch.float16):
+        total_nats(hidden, head, torch.zeros(1000, dtype=torch.long)).backward()
+    assert head.grad[:, 0].tolist() == pytest.approx([-225_000, 75_000, 75_000, 75_000], rel=1e-3)
