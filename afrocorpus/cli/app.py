@@ -32,7 +32,9 @@ def main() -> None:
     _reuse_memory()
     _start_arrow_without_pandas(sys.argv[1:])
     exit_code = run(sys.argv[1:])
-    gc.freeze()
+    # It spares a last collection at exit, without which Triton prints a page about leaks.
+    if "triton" not in sys.modules:
+        gc.freeze()
     sys.exit(exit_code)
 
 

@@ -29,7 +29,7 @@ from afrocorpus.tokenization.tokenizer import Tokenizer
 from afrocorpus.training.architectures import continuing_preset, new_config, parameters_of
 from afrocorpus.training.cache import open_cache, write_cache
 from afrocorpus.training.plan import START_FOLDER, Plan, Survey
-from afrocorpus.training.presets import Preset, suitable_preset
+from afrocorpus.training.presets import Preset, suitable_preset, tokens_of_run
 from afrocorpus.training.schedule import Bound
 
 LEAST_STEPS_PER_EPOCH = 100
@@ -37,6 +37,9 @@ MOST_BATCH_TOKENS_ON_CPU = 4096
 # The weights that one measurement of dev loss may multiply, times its tokens.
 DEV_WORK = {"cpu": 5e10, "gpu": 5e14}
 MOST_DEV_BATCHES = 10
+LEAST_DEV_TOKENS = 4096
+# Ten measurements, at a third of the cost of training, then take a twentieth of the run.
+DEV_SHARE_OF_RUN = 0.015
 LEAST_USES_OF_TEMPLATE = 5
 
 
@@ -126,7 +129,9 @@ def prepare(
     preset = _with_suitable_batch(preset, tokens, request)
     size = parameters_of(config)
     affordable = int(DEV_WORK["gpu" if request.gpus else "cpu"] / size)
-    wanted = MOST_DEV_BATCHES * max(preset.batch_tokens, MOST_BATCH_TOKENS_ON_CPU)
+    run = tokens_of_run(preset, size, tokens, request.bound, request.gpus, request.threads)
+    most = MOST_DEV_BATCHES * max(preset.batch_tokens, LEAST_DEV_TOKENS)
+    wanted = min(most, max(int(DEV_SHARE_OF_RUN * run), LEAST_DEV_TOKENS))
     dev_tokens = max(min(affordable, wanted), preset.context)
     base = request.base and preset.name
     plan = Plan(

@@ -88,17 +88,21 @@ def named_preset(name: str) -> Preset:
     return known[name.lower()]
 
 
+def tokens_of_run(
+    preset: Preset, parameters: int, tokens: float, bound: Bound, gpus: int, threads: int
+) -> float:
+    """About how many a run will train on, when an epoch has `tokens`."""
+    flops = FLOPS_PER_GPU * gpus or FLOPS_PER_THREAD * threads
+    in_time = bound.minutes * 60 * flops / (6 * parameters)
+    return min(bound.steps * preset.batch_tokens, bound.epochs * tokens, in_time)
+
+
 def suitable_preset(text_bytes: int, bound: Bound, *, gpus: int, threads: int) -> Preset:
     """The largest model that the text can fill and the run can train."""
     tokens = text_bytes / BYTES_PER_TOKEN
-    flops = FLOPS_PER_GPU * gpus or FLOPS_PER_THREAD * threads
 
     def suits(preset: Preset) -> bool:
-        trained = min(
-            bound.steps * preset.batch_tokens,
-            bound.epochs * tokens,
-            bound.minutes * 60 * flops / (6 * preset.parameters),
-        )
+        trained = tokens_of_run(preset, preset.parameters, tokens, bound, gpus, threads)
         return (
             (gpus > 0 or preset.parameters <= MOST_PARAMETERS_ON_CPU)
             and tokens >= LEAST_DATA_PER_PARAMETER * preset.parameters

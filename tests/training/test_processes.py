@@ -32,7 +32,7 @@ def train(data, output, *options):
 
 def finish(arguments, env=NO_GPU):
     result = subprocess.run([sys.executable, *arguments], env=env, capture_output=True, text=True)
-    assert result.returncode == 0, result.stderr
+    assert result.returncode == 0 and "leaked" not in result.stderr, result.stderr
     return result.stderr
 
 
