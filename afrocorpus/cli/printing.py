@@ -9,6 +9,8 @@ from afrocorpus.corpus.summary import Summary
 
 
 def show(summary: Summary, *, as_json: bool, quiet: bool) -> None:
+    if summary.silent:
+        return
     stream = sys.stderr if summary.output == "-" else sys.stdout
     if as_json:
         print(json.dumps(summary.as_dict(), ensure_ascii=False), file=stream)

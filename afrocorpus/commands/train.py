@@ -91,7 +91,7 @@ def train(
     seat = torchrun_seat()
     if seat and seat.rank:
         follow(orders, seat)
-        return job.summary
+        return Summary(silent=True)
     gpus = devices if slurm and "gpus-per-node" in header else gpus_for(devices, seat)
     origin = _origin(from_, given_tokenizer)
     request = Request(

@@ -18,6 +18,7 @@ class Summary:
     tables: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     answers: list[str] = field(default_factory=list)  # printed bare, as `predict` does
+    silent: bool = False  # Another process of the same run prints the summary.
 
     @property
     def used(self) -> int:

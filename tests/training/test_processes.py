@@ -116,8 +116,10 @@ def test_the_slurm_script_requeues_and_two_processes_under_torchrun_equal_one(cl
     first.send_signal(signal.SIGUSR1)
     assert "Stopped and saved" in first.communicate()[1]
     assert Path("requeued").read_text() == f"requeue {os.getpid()}\n"
+    script.write_text(script.read_text().replace(" train ", " train --json "))
     second = subprocess.run(["bash", script], env=env, capture_output=True, text=True)
     assert second.returncode == 0 and "Continuing from step" in second.stderr, second.stderr
+    assert json.loads(second.stdout)["output"] == run
     assert_same(run, reference)
 
 
