@@ -153,7 +153,7 @@ def _typed(text: str) -> Any:
         try:
             items = tomllib.loads(f"value = {text}")["value"]
         except tomllib.TOMLDecodeError:
-            items = [item.strip() for item in text.strip("[]").split(",")]
+            items = [item.strip() for item in text.strip("[]").split(",") if item.strip()]
         return list(map(_typed_item, items))
     return _FromHere(text)
 

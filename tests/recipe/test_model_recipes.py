@@ -46,7 +46,7 @@ def test_inkubalm_pretrains_without_the_test_text_tunes_and_prints_the_tables(cl
     leaked = next(row["inputs"] for row in cli.records("instructions") if row["split"] == "test")
     news = (data / "parallel/ntrex/newstest2019-ref.hau.txt").read_text("utf-8").splitlines()
     cli.ok("convert", cli.write("news.txt", "\n".join([leaked, *news[:80]])), "-o", "corpus")
-    changes = ["corpus=corpus", "instructions=instructions", "benchmarks=[hau]", "limit=6"]
+    changes = ["corpus=corpus", "instructions=instructions", "benchmarks=[hau, ]", "limit=6"]
     tables = run(cli, "inkubalm", *changes, "steps=3", "tuning_steps=3")["tables"]
     assert [row["text"] for row in cli.records("inkubalm/unseen.rejected")] == [leaked]
     for mode in ("native", "english", "multiple"):
