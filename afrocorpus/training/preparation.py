@@ -128,11 +128,7 @@ def prepare(
     tokens, cut = int(predictions.sum()), int((predictions > preset.context).sum())
     preset = _with_suitable_batch(preset, tokens, request)
     size = parameters_of(config)
-    affordable = int(DEV_WORK["gpu" if request.gpus else "cpu"] / size)
-    run = tokens_of_run(preset, size, tokens, request.bound, request.gpus, request.threads)
-    most = MOST_DEV_BATCHES * max(preset.batch_tokens, LEAST_DEV_TOKENS)
-    wanted = min(most, max(int(DEV_SHARE_OF_RUN * run), LEAST_DEV_TOKENS))
-    dev_tokens = max(min(affordable, wanted), preset.context)
+    dev_tokens = _suitable_dev_tokens(preset, size, tokens, request)
     base = request.base and preset.name
     plan = Plan(
         preset, request.changes, base, size, survey, tokens, cut, dev_tokens, request.origin
@@ -187,6 +183,15 @@ def _changed(preset: Preset, changes: dict[str, Any]) -> Preset:
     preset = replace(replace(preset, batch_tokens=batch_tokens), **changes)
     preset.check()
     return preset
+
+
+def _suitable_dev_tokens(preset: Preset, parameters: int, tokens: int, request: Request) -> int:
+    """The sample on which dev loss is measured: a small part of the run, and at least a window."""
+    affordable = int(DEV_WORK["gpu" if request.gpus else "cpu"] / parameters)
+    run = tokens_of_run(preset, parameters, tokens, request.bound, request.gpus, request.threads)
+    most = MOST_DEV_BATCHES * max(preset.batch_tokens, LEAST_DEV_TOKENS)
+    wanted = min(most, max(int(DEV_SHARE_OF_RUN * run), LEAST_DEV_TOKENS))
+    return max(min(affordable, wanted), preset.context)
 
 
 def _with_suitable_batch(preset: Preset, tokens: int, request: Request) -> Preset:

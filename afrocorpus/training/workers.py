@@ -66,7 +66,6 @@ def _work() -> None:
         draft.write_bytes(pickle.dumps(error))
         draft.replace(scratch / f"failure-{seat.rank}")
         os._exit(1)
-    os._exit(0)  # At an ordinary exit, Triton prints pages about its leaked objects.
 
 
 def _end_with_parent() -> None:
