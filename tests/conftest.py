@@ -1,11 +1,20 @@
-"""Fixtures for every test: the command line and the real corpora."""
+"""Fixtures for every test: the command line, the real corpora and servers on loopback."""
 
+import gzip
+import hashlib
 import json
+import mimetypes
 import os
+import re
 import subprocess
 import sys
+import threading
+import time
+from contextlib import suppress
 from dataclasses import dataclass
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from urllib.parse import parse_qsl, urlsplit
 
 import pyarrow.parquet as pq
 import pytest
@@ -15,6 +24,7 @@ from afrocorpus.cli.app import run
 # Tests run side by side, and import torch before any command can set this.
 os.environ.setdefault("GOMP_SPINCOUNT", "3000")
 
+HTML = "text/html; charset=utf-8"
 DATA = Path(os.environ.get("AFROCORPUS_DATA", Path(__file__).parents[2] / "shared" / "data"))
 
 
@@ -102,3 +112,111 @@ def _snapshot():
 def cli(tmp_path, monkeypatch, capfd):
     monkeypatch.chdir(tmp_path)
     return CommandLine(capfd)
+
+
+@dataclass
+class Request:
+    target: str
+    headers: dict
+    moment: float
+
+
+class Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def do_GET(self):
+        site = self.server.site
+        site.requests.append(Request(self.path, dict(self.headers), time.monotonic()))
+        self.query = dict(parse_qsl(urlsplit(self.path).query))
+        route = site.routes.get(self.path, site.routes.get(urlsplit(self.path).path, site.missing))
+        site.on_request()
+        if callable(route):
+            route(self)
+        elif route is None:
+            self.reply(b"missing", status=404)
+        else:
+            guessed = mimetypes.guess_type(urlsplit(self.path).path)[0]
+            self.serve(route, guessed or HTML)
+
+    do_HEAD = do_GET
+
+    def serve(self, body, kind=HTML):
+        """As a static server does: with a tag, ranges and compression."""
+        body = body.encode() if isinstance(body, str) else body
+        tag = {"ETag": f'"{hashlib.sha256(body).hexdigest()[:16]}"'}
+        wanted = re.fullmatch(r"bytes=(\d*)-(\d*)", self.headers.get("Range", ""))
+        if self.headers.get("If-None-Match") == tag["ETag"]:
+            self.reply(b"", status=304, **tag)
+        elif wanted and self.headers.get("If-Range", tag["ETag"]) == tag["ETag"]:
+            start = int(wanted[1]) if wanted[1] else max(0, len(body) - int(wanted[2]))
+            span = {"Content-Range": f"bytes {start}-{len(body) - 1}/{len(body)}"}
+            self.reply(body[start:], kind, 206, **tag, **span)
+        elif self.server.site.compresses and "gzip" in self.headers.get("Accept-Encoding", ""):
+            self.reply(gzip.compress(body), kind, **tag, **{"Content-Encoding": "gzip"})
+        else:
+            self.reply(body, kind, **tag)
+
+    def reply(self, body=b"", kind=HTML, status=200, **headers):
+        body = body.encode() if isinstance(body, str) else body
+        self.send_response(status)
+        for name, value in {"Content-Type": kind, "Content-Length": len(body), **headers}.items():
+            self.send_header(name, value)
+        self.end_headers()
+        site, body = self.server.site, body * (self.command != "HEAD")
+        if site.breaks_after is not None and len(body) > site.breaks_after:
+            body, self.close_connection = body[: site.breaks_after], True
+        site.sent += len(body)
+        self.wfile.write(body)
+
+    def handle(self):
+        with suppress(OSError):
+            super().handle()
+
+    def log_message(self, *_):
+        pass
+
+
+class Site:
+    """`routes` maps a path to a body, or to a function of the request handler."""
+
+    def __init__(self, routes):
+        self.routes, self.requests, self.sent = dict(routes), [], 0
+        self.missing = self.breaks_after = None
+        self.compresses = False
+        self.on_request = lambda: None
+        self.server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        self.server.site = self
+        self.url = f"http://127.0.0.1:{self.server.server_port}"
+        threading.Thread(target=self.server.serve_forever, args=(0.01,), daemon=True).start()
+
+    @property
+    def targets(self):
+        return [request.target for request in self.requests]
+
+    def add_folder(self, folder, under):
+        for path in filter(lambda path: path.is_file(), folder.rglob("*")):
+            target = under + path.relative_to(folder).as_posix()
+            self.routes[target] = path.read_bytes()
+            if target.endswith("/index.html"):
+                self.routes[target.removesuffix("index.html")] = path.read_bytes()
+                self.redirect(target.removesuffix("/index.html"), target.removesuffix("index.html"))
+
+    def redirect(self, path, location):
+        self.routes[path] = lambda handler: handler.reply(status=301, Location=location)
+
+
+@pytest.fixture
+def serve(monkeypatch, tmp_path):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setenv("no_proxy", "*")
+    sites = []
+
+    def start(routes=()):
+        sites.append(Site(routes))
+        return sites[-1]
+
+    yield start
+    for site in sites:
+        site.server.shutdown()
+        site.server.server_close()

@@ -41,7 +41,8 @@ def main() -> None:
 def run(arguments: list[str]) -> int:
     """Run one command line and give its exit code."""
     try:
-        _app(arguments[0] if arguments else "")(arguments or ["--help"], prog_name="afrocorpus")
+        chosen = next(iter(arguments or _being_completed()), "")
+        _app(chosen)(arguments or ["--help"], prog_name="afrocorpus")
     except SystemExit as stop:
         return int(stop.code or 0)
     except AfrocorpusError as error:
@@ -54,6 +55,12 @@ def run(arguments: list[str]) -> int:
         place = f"{error.filename}: " if error.filename else ""
         return _fail(f"{place}{error.strerror or error}", 2 if error.filename else 1)
     return 0
+
+
+def _being_completed() -> list[str]:
+    """A shell that asks for completions sends the words so far in a variable."""
+    line = os.environ.get("COMP_WORDS") or os.environ.get("_TYPER_COMPLETE_ARGS", "")
+    return line.split()[1:]
 
 
 def _fail(message: str, exit_code: int) -> int:
@@ -91,7 +98,7 @@ class _NoPandas:
 
 def _app(chosen: str) -> typer.Typer:
     """Only the chosen command is imported; the others are names and a line of help."""
-    app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app = typer.Typer(pretty_exceptions_enable=False, rich_markup_mode=None)
     app.callback(context_settings={"help_option_names": ["-h", "--help"]})(_options)
     for name, purpose in COMMANDS.items():
         function = _adapted(load(name)) if name == chosen else lambda: None
@@ -138,21 +145,28 @@ def _adapted(command: "Command") -> Callable[..., None]:
 def _typer_parameter(parameter: "Parameter") -> inspect.Parameter:
     """Values arrive as text, and are checked where a Python call's or a recipe's are."""
     required = parameter.is_required
-    shown = parameter.default not in (None, (), False) and not required
-    text = parameter.help.text + (f" [default: {parameter.default}]" if shown else "")
-    metavar = "|".join(parameter.choices) or parameter.help.metavar or parameter.key.upper()
+    text = parameter.help.text + f" [default: {parameter.default}]" * parameter.has_default
     kind: Any = list[str] if parameter.many else str
+    common: dict[str, Any] = {"help": text, "show_default": False}
+    if parameter.choices or parameter.key == "recipe":
+        common["autocompletion"] = lambda: _choices(parameter)
     if parameter.positional:
-        info = typer.Argument(help=text, show_default=False)
+        info = typer.Argument(**common)
     elif parameter.type is bool:
         opposite = f"/--no-{parameter.flag[2:]}" if parameter.default else ""
-        kind, info = bool, typer.Option(parameter.flag + opposite, help=text, show_default=False)
+        kind, info = bool, typer.Option(parameter.flag + opposite, **common)
     else:
         flags = ["--output", "-o"] if parameter.name == "output" else [parameter.flag]
-        info = typer.Option(*flags, help=text, metavar=metavar, show_default=False)
+        info = typer.Option(*flags, metavar=parameter.placeholder, **common)
     return inspect.Parameter(
         parameter.name,
         inspect.Parameter.KEYWORD_ONLY,
         default=parameter.default if required else None,
         annotation=Annotated[kind if required else kind | None, info],
     )
+
+
+def _choices(parameter: "Parameter") -> list[str]:
+    from afrocorpus.recipe.plan import bundled
+
+    return list(parameter.choices or bundled())

@@ -12,16 +12,22 @@ from afrocorpus.commands.parameters import settings
 from afrocorpus.errors import InputError
 
 
+def _check_rules(rule: Sequence[str]) -> None:
+    Settings.of(values=license_stages(settings(rule, "--rule"))[1])
+
+
+_SKIP = Help("Turn off a rule, or repairs, masks, filters or all.", "RULE", check=Settings.of)
+_RULE = Help("Turn on a rule, or set its limit.", "NAME=VALUE", check=_check_rules)
+
+
 @command
 def clean(
     job: Job,
     inputs: Inputs,
     output: Output,
     *,
-    skip: Annotated[
-        Sequence[str], Help("Turn off a rule, or repairs, masks, filters or all.", "RULE")
-    ] = (),
-    rule: Annotated[Sequence[str], Help("Turn on a rule, or set its limit.", "NAME=VALUE")] = (),
+    skip: Annotated[Sequence[str], _SKIP] = (),
+    rule: Annotated[Sequence[str], _RULE] = (),
 ) -> Summary:
     """Repair text, mask personal details and filter records.
 

@@ -46,12 +46,12 @@ class Command:
     def parameters(self) -> list[Parameter]:
         return [*self.own, *self.shared]
 
-    def parameter(self, key: str) -> Parameter:
-        """The parameter that a Python keyword or a recipe's key names."""
+    def parameter(self, key: str, also: tuple[str, ...] = ()) -> Parameter:
+        """The one that a Python keyword or a recipe's key names. `also` may be suggested too."""
         by_key = {parameter.key: parameter for parameter in self.parameters}
         if found := by_key.get(key.replace("-", "_").rstrip("_")):
             return found
-        raise InputError(f"{self.name} has no option {key}. {suggestion(key, by_key)}")
+        raise InputError(f"{self.name} has no option {key}. {suggestion(key, [*by_key, *also])}")
 
     def checked(self, given: dict[str, Any]) -> dict[str, Any]:
         """Every option's value, by its Python name, with defaults filled in."""

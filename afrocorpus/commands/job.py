@@ -172,8 +172,7 @@ class Job(SharedOptions):
             if parameter.name in INCIDENTAL:
                 continue
             given = [v for v in (value if parameter.many else [value]) or () if _is_path(v)]
-            # A model is given as a string, since it may be a name on the Hub.
-            if parameter.type in (Any, Path) or parameter.help.metavar == "MODEL":
+            if parameter.type in (Any, Path) or parameter.names_model:
                 paths += [Path(os.path.expanduser(v)) for v in given]  # noqa: PTH111
             if parameter.type is not Any:
                 options[parameter.key] = _public(value)

@@ -3,7 +3,7 @@
 import inspect
 import os
 import types
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
@@ -14,12 +14,16 @@ from afrocorpus.errors import InputError, suggestion
 
 @dataclass(frozen=True)
 class Help:
-    """An option's description, the word for its value in --help, and its bounds."""
+    """An option's description, the word for its value in --help, and its bounds.
+
+    `check` refuses a bad value, so that a recipe learns of it before any of its steps has run.
+    """
 
     text: str
     metavar: str | None = None
     least: float | None = None
     most: float | None = None
+    check: Callable[[Any], object] | None = None
 
 
 # A path, a glob, "-" for standard input, an Arrow table or a `datasets.Dataset`.
@@ -73,6 +77,24 @@ class Parameter:
         return self.default is REQUIRED
 
     @property
+    def has_default(self) -> bool:
+        """One that is worth showing."""
+        return self.default not in (None, (), False, REQUIRED)
+
+    @property
+    def placeholder(self) -> str:
+        return "|".join(self.choices) or self.help.metavar or self.key.upper()
+
+    @property
+    def names_model(self) -> bool:
+        """A model is given as a string, since it may be a name on the Hub."""
+        return self.type is str and "MODEL" in (self.help.metavar, self.flag)
+
+    @property
+    def may_be_path(self) -> bool:
+        return self.type in (Any, Path) or self.positional or self.names_model
+
+    @property
     def choices(self) -> tuple[str, ...]:
         return get_args(self.type) if get_origin(self.type) is Literal else ()
 
@@ -81,8 +103,12 @@ class Parameter:
             if self.is_required:
                 raise InputError(f"{self.flag} is needed. {self.help.text}")
             return self.default
-        if not self.many:
-            return self._one(value)
+        value = self._several(value) if self.many else self._one(value)
+        if self.help.check:
+            self.help.check(value)
+        return value
+
+    def _several(self, value: Any) -> tuple[Any, ...]:
         if isinstance(value, Mapping) and self.type is str:
             value = [f"{key}={_spelled(setting)}" for key, setting in value.items()]
         values = value if isinstance(value, list | tuple) else [value]

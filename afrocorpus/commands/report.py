@@ -10,11 +10,11 @@ from afrocorpus.formats.reading import Records
 from afrocorpus.reporting.corpus import CorpusReport
 from afrocorpus.reporting.funnel import funnel
 from afrocorpus.reporting.leaks import LeakCheck
-from afrocorpus.reporting.runs import cautions, load_runs, metrics_of, results
+from afrocorpus.reporting.runs import cautions, load_runs, outcomes, run_folder
 from afrocorpus.reporting.saving import drafting
 from afrocorpus.reporting.survey import Survey
 
-_INPUTS = Help("Corpora, files or folders of text, or folders that train wrote.")
+_INPUTS = Help("Corpora, files or folders of text, or folders that train or evaluate wrote.")
 _OUTPUT = Help("Also write one page with plots and examples, such as report.html.", "PAGE")
 _TOKENIZER = Help("Also count this tokenizer's tokens.", "DIR")
 _LANGUAGES = Help("Give these languages a row even if they have no text.", "L,L")
@@ -35,8 +35,8 @@ def report(
     """
     if output and output.suffix.lower() not in (".html", ".htm"):
         raise InputError("The page's name ends in .html, as in -o report.html.")
-    runs = load_runs(list(filter(None, map(metrics_of, inputs))))
-    texts = [given for given in inputs if not metrics_of(given)]
+    runs, scores = load_runs(list(filter(None, map(run_folder, inputs))))
+    texts = [given for given in inputs if not run_folder(given)]
     corpora = list(map(job.read, texts))  # One by one, since they may be of different kinds.
     summary, corpus = job.summary, None
     with drafting(output, job.provenance, job.overwrite) if output else nullcontext() as draft:
@@ -44,22 +44,25 @@ def report(
             folders = [
                 Path(t).expanduser() for t, c in zip(texts, corpora, strict=True) if c.manifests
             ]
-            corpus = _surveyed(job, corpora, folders, tokenizer, languages)
+            corpus = surveyed(job, corpora, folders, tokenizer, languages)
             summary.read, summary.rejected = corpus.survey.read, corpus.survey.unusable
             summary.tables |= corpus.tables()
             summary.notes += [f"Strictest terms: {corpus.terms}."] * bool(summary.used)
-        if runs:
-            summary.tables["Runs"] = results(runs)
+        if rows := outcomes(runs):
+            summary.tables["Runs"] = rows
             summary.notes += cautions(runs)
+        for results in scores:
+            summary.tables |= results.named_tables()
+            summary.notes += results.named_notes()
         if draft:
             from afrocorpus.reporting.page import page
 
-            draft.write_bytes(page(corpus, runs).encode(errors="replace"))
+            draft.write_bytes(page(corpus, runs, scores))
             summary.output = str(output)
     return summary
 
 
-def _surveyed(
+def surveyed(
     job: Job,
     corpora: list[Records],
     folders: list[Path],

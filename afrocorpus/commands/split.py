@@ -14,15 +14,27 @@ from afrocorpus.engine import Resolve
 from afrocorpus.errors import InputError, suggestion
 
 
+def _shares(ratio: str) -> list[float]:
+    parts = re.split(r"\s*[:/,\s]\s*", ratio.replace("%", "").strip())
+    numeric = all(re.fullmatch(r"\d+\.?\d*|\.\d+", part) for part in parts)
+    if len(parts) not in (2, 3) or not numeric or not any(map(float, parts)):
+        raise InputError(
+            f"--ratio takes the shares of train, dev and test, as in 70:10:20, not {ratio}."
+        )
+    shares = [float(part) for part in parts]
+    return shares if len(shares) == 3 else [shares[0], 0, shares[1]]
+
+
+_RATIO = Help("Train, dev and test; two numbers are train and test.", check=_shares)
+
+
 @command
 def split(
     job: Job,
     inputs: Inputs,
     output: Output,
     *,
-    ratio: Annotated[
-        str, Help("Train, dev and test; two numbers are train and test.")
-    ] = "70:10:20",
+    ratio: Annotated[str, _RATIO] = "70:10:20",
     group: Annotated[
         str | None, Help("Keep records with one value here together.", "COLUMN")
     ] = None,
@@ -51,17 +63,6 @@ def split(
 
 def _unsplit(batch: Batch) -> Batch:
     return batch.with_records(with_columns(batch.records, split=None))
-
-
-def _shares(ratio: str) -> list[float]:
-    parts = re.split(r"\s*[:/,\s]\s*", ratio.replace("%", "").strip())
-    numeric = all(re.fullmatch(r"\d+\.?\d*|\.\d+", part) for part in parts)
-    if len(parts) not in (2, 3) or not numeric or not any(map(float, parts)):
-        raise InputError(
-            f"--ratio takes the shares of train, dev and test, as in 70:10:20, not {ratio}."
-        )
-    shares = [float(part) for part in parts]
-    return shares if len(shares) == 3 else [shares[0], 0, shares[1]]
 
 
 def _describe(result: Assignment, shares: list[float], summary: Summary) -> None:

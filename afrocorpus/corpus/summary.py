@@ -42,3 +42,12 @@ class Summary:
             "notes": self.notes,
             "answers": self.answers,
         }
+
+
+def spelled(value: Any) -> str:
+    """A table's cell as text. A number as small as a learning rate keeps its digits."""
+    if isinstance(value, float):
+        return f"{value:.2g}" if 0 < abs(value) < 0.001 else f"{value:,.3f}"
+    if isinstance(value, int) and not isinstance(value, bool):
+        return f"{value:,}"
+    return "" if value is None else str(value)

@@ -76,9 +76,9 @@ def is_unclaimed(step: Step) -> bool:
 def check_inputs(step: Step, steps: list[Step]) -> None:
     """Refuse a missing input before hours of other steps, unless one of them may write it."""
     outputs = tuple(str(other.output.with_suffix("")) for other in steps if other.output)
-    for parameter in step.command.parameters:
-        value = step.options.get(parameter.key, ()) if parameter.type is Any else ()
-        for given in map(str, value if isinstance(value, tuple) else [value]):
+    for parameter, given in step.items():
+        is_input = parameter.type in (Any, Path) or parameter.names_model
+        if is_input and parameter.key != "output" and given not in step.hub_models:
             path = without_repeats(given)[0]
             is_path = ":" not in path[2:] and not path.startswith(outputs)
             if is_path and not _matching(given) and not _matching(path):
@@ -92,11 +92,8 @@ def fingerprint(step: Step, stand_ins: dict[str, str]) -> str:
         value = step.options.get(parameter.key, parameter.default)
         if parameter.key not in INCIDENTAL and value != parameter.default:
             items = value if isinstance(value, tuple) else [value]
-            may_be_path = (
-                parameter.type in (Any, Path) or parameter.positional or parameter.key == "from"
-            )
             described[parameter.key] = [
-                stand_ins.get(str(item)) or (may_be_path and _content(str(item))) or item
+                stand_ins.get(str(item)) or (parameter.may_be_path and _content(str(item))) or item
                 for item in items
             ]
     return hashlib.sha256(json.dumps(described, default=str).encode()).hexdigest()

@@ -1,9 +1,10 @@
 """From a recipe file to its steps, all checked before any of them runs."""
 
+import os
 import re
 import tomllib
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +13,12 @@ from afrocorpus.commands.declaration import Command
 from afrocorpus.commands.parameters import Parameter
 from afrocorpus.errors import InputError, suggestion
 from afrocorpus.formats.files import InputFile
+from afrocorpus.mixing.repeats import without_repeats
 
 _REFERENCE = re.compile(r"\$\{([\w.-]+)\}")
+_HUB_NAME = re.compile(r"(?:(\w[\w.-]*)/)?\w[\w.-]*", re.ASCII)
 _WORD = r"[\w-]+"
+_STEP_START = re.compile(r"\s*(\[\[\s*step\s*\]\]|\{.*\bcommand\s*=)")
 _OWN_KEYS = ("name", "command", "show", "when", "unless", "for_each")
 _SECTIONS = ("description", "settings", "step")
 
@@ -24,11 +28,27 @@ class Step:
     name: str
     command: Command
     options: dict[str, Any]
-    show: int  # how many of its records to print
+    show: int = 0  # how many of its records to print
+    hub_models: tuple[str, ...] = ()
 
     @property
     def output(self) -> Path | None:
         return self.options.get("output")
+
+    def items(self) -> Iterator[tuple[Parameter, str]]:
+        """Each value that may name a file, a folder or a model."""
+        for parameter in self.command.parameters:
+            if parameter.may_be_path and (value := self.options.get(parameter.key)):
+                many = value if isinstance(value, tuple) else [value]
+                yield from ((parameter, str(one)) for one in many)
+
+    def writes(self, given: str) -> bool:
+        """Whether a path is this step's output, or lies in it, or is one of its files."""
+        stem = self.output and re.escape(str(self.output.with_suffix("")))
+        return bool(stem and re.match(rf"{stem}(?![\w-])", without_repeats(given)[0]))
+
+    def reads(self, other: "Step") -> bool:
+        return any(other.writes(given) for p, given in self.items() if p.key != "output")
 
 
 @dataclass(frozen=True)
@@ -37,10 +57,15 @@ class Recipe:
     text: str
     content: dict[str, Any]
 
+    @property
+    def name(self) -> str:
+        is_folder = self.path.name == "recipe.toml"
+        return self.path.resolve().parent.name if is_folder else self.path.stem
+
     def error(self, problem: str, step: int | None = None, key: str | None = None) -> InputError:
         """An error at a key's line, or else at its step's."""
         lines = self.text.split("\n")
-        starts = [n for n, line in enumerate(lines) if re.match(r"\s*\[\[\s*step\s*\]\]", line)]
+        starts = [n for n, line in enumerate(lines) if _STEP_START.match(line)]
         start, *later = [0, len(lines)] if step is None else [*starts[step:], len(lines)]
         named = re.compile(rf"[\s\[\"']*{re.escape(key or '=')}[\s\"']*[=\]]")
         line = next(
@@ -66,6 +91,10 @@ def opened(name: str) -> Recipe:
                 f"{name} is no file and no bundled recipe. {suggestion(name, bundled())}"
             )
         path = bundled()[name]
+    return read(path)
+
+
+def read(path: Path) -> Recipe:
     text = InputFile.at(path).read_text()
     try:
         recipe = Recipe(path, text, tomllib.loads(text))
@@ -105,6 +134,7 @@ def planned(
         for key, value in changes.items():
             if key.startswith(f"{name}."):
                 entry = entry | {key.partition(".")[2]: _typed(value)}
+        command = _command(recipe, number, entry)
         runs, first = _runs(recipe, number, name, entry, values), len(steps)
         alike = [
             earlier
@@ -115,7 +145,8 @@ def planned(
             item |= {earlier: values[earlier][place] for earlier in alike if values[earlier]}
             if own_name != name and own_name in (*names, *(step.name for step in steps)):
                 raise recipe.error(f"two steps would be called {own_name}.", number, "for_each")
-            steps.append(_step(recipe, number, own_name, entry, values | item, folder, steps))
+            step = Step(own_name, command, {}, int(entry.get("show", 0)))
+            steps.append(_completed(step, recipe, number, entry, values | item, folder, steps))
         outputs = [step.output for step in steps[first:]]
         values[name] = outputs[0] if name in runs else outputs
     return steps
@@ -168,25 +199,36 @@ class _FromHere(str):
     """Text from the command line. As a path, it starts from the current folder."""
 
 
-def _step(
-    recipe: Recipe,
-    number: int,
-    name: str,
-    entry: dict[str, Any],
-    values: dict[str, Any],
-    folder: Path,
-    earlier: list[Step],
-) -> Step:
+def _command(recipe: Recipe, number: int, entry: dict[str, Any]) -> Command:
+    """The keys of a step are checked even if `when` or `unless` leaves it out of this run."""
     runnable = [command for command in COMMANDS if command != "run"]
     wanted = str(entry.get("command", "")).replace("_", "-")
     if wanted not in runnable:
         problem = f"there is no command {wanted}." if wanted else "this step names no command."
         raise recipe.error(f"{problem} {suggestion(wanted, runnable)}", number, "command")
     command = load(wanted)
-    parameters = {parameter.key: parameter for parameter in command.parameters}
-    show = entry.get("show", 0)
-    if not str(show).isdecimal():
+    if not str(entry.get("show", 0)).isdecimal():
         raise recipe.error("show is a number of records.", number, "show")
+    for key in entry:
+        try:
+            if key not in _OWN_KEYS:
+                command.parameter(key, also=_OWN_KEYS)
+        except InputError as error:
+            raise recipe.error(str(error), number, key) from None
+    return command
+
+
+def _completed(
+    step: Step,
+    recipe: Recipe,
+    number: int,
+    entry: dict[str, Any],
+    values: dict[str, Any],
+    folder: Path,
+    earlier: list[Step],
+) -> Step:
+    command = step.command
+    parameters = {parameter.key: parameter for parameter in command.parameters}
     options: dict[str, Any] = {}
     for key, value in entry.items():
         if key in _OWN_KEYS:
@@ -203,14 +245,23 @@ def _step(
     if first.key not in options and first.positional and outputs:
         options[first.key] = first.checked(outputs[-1])
     if "output" in parameters and parameters["output"].is_required:
-        options.setdefault("output", folder / name)
+        options.setdefault("output", folder / step.name)
     try:
         command.checked(options)
     except InputError as error:
         raise recipe.error(str(error), number) from None
     if options.get("output") in outputs:
         raise recipe.error("an earlier step has this output already.", number, "output")
-    return Step(name, command, options, int(show))
+    step = replace(step, options=options)
+    models = [given for parameter, given in step.items() if parameter.names_model]
+    outside = [name for name in models if not any(other.writes(name) for other in earlier)]
+    return replace(step, hub_models=tuple(filter(_is_hub_name, outside)))
+
+
+def _is_hub_name(name: str) -> bool:
+    """What starts with a folder that is here is a path, and must not go to the network."""
+    found = _HUB_NAME.fullmatch(name)
+    return bool(found and not os.path.exists(found[1] or name))  # noqa: PTH110
 
 
 def _filled(value: Any, values: dict[str, Any]) -> Any:
@@ -248,8 +299,8 @@ def _located(value: Any, parameter: Parameter, base: Path) -> Any:
         return value
     path = base / Path(value).expanduser()
     # A model or a source to crawl may be a name as well as a path.
-    may_be_path = parameter.positional or parameter.key == "from"
-    return str(path) if parameter.type in (Any, Path) or (may_be_path and _exists(path)) else value
+    is_path = parameter.type in (Any, Path) or (parameter.may_be_path and _exists(path))
+    return str(path) if is_path else value
 
 
 def _exists(path: Path) -> bool:

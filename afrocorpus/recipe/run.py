@@ -8,51 +8,82 @@ from afrocorpus import progress
 from afrocorpus.commands.declaration import Help, Job, Summary, command_sharing
 from afrocorpus.commands.parameters import settings
 from afrocorpus.corpus.records import text_columns
-from afrocorpus.errors import AfrocorpusError
+from afrocorpus.errors import AfrocorpusError, InputError
 from afrocorpus.formats.files import ReadOptions
 from afrocorpus.formats.reading import Records
-from afrocorpus.recipe import demo_site
+from afrocorpus.recipe import catalogue, demo_site, network
+from afrocorpus.recipe.closing import Outcome, write_page
 from afrocorpus.recipe.journal import Journal, check_inputs, fingerprint, is_unclaimed, written
 from afrocorpus.recipe.plan import Step, opened, planned
+from afrocorpus.recipe.preview import preview
 
 _SAMPLE_CHARACTERS = 200
+_RECIPE = Help("A bundled recipe's name, or a TOML file. Left out, the bundled ones are listed.")
+_FETCH = Help("Only crawl, and copy Hub models into the folder, to go on without a network.")
 
 
 @command_sharing("overwrite", "workers", "ray")
 def run(
     job: Job,
-    recipe: Annotated[str, Help("A bundled recipe's name, or a TOML file.")],
+    recipe: Annotated[str | None, _RECIPE] = None,
     output: Annotated[
         Path | None, Help("The steps' folder; else named as the recipe.", "DIR")
     ] = None,
     *,
     set: Annotated[Sequence[str], Help("Change a setting, or a STEP.OPTION.", "KEY=VALUE")] = (),
+    copy: Annotated[Path | None, Help("Copy a bundled recipe here, to edit.", "DIR")] = None,
+    dry_run: Annotated[bool, Help("Check the recipe and show the plan; do no work.")] = False,
+    fetch: Annotated[bool, _FETCH] = False,
 ) -> Summary:
     """Run a recipe: several commands in a row, skipping those whose inputs and options stand.
 
+    It ends by writing recipe-report.html in the steps' folder.
+
     Example: afrocorpus run demo --set model.steps=300
     """
-    found = opened(recipe)
-    is_folder = found.path.name == "recipe.toml"
-    folder = output or Path(found.path.resolve().parent.name if is_folder else found.path.stem)
-    given, stand_ins = {}, {}
+    summary, is_run = job.summary, output or set or dry_run or fetch
+    if recipe is None:
+        if is_run or copy:
+            raise InputError("Name a recipe. `afrocorpus run` alone lists the bundled ones.")
+        summary.tables["Bundled recipes"] = catalogue.listing()
+        summary.notes.append("Run one by its name, or add --copy DIR to edit it.")
+    elif copy:
+        if is_run:
+            raise InputError("--copy only copies. Give the other options when you run the copy.")
+        catalogue.copy_out(recipe, copy)
+        summary.notes.append(f"Edit {copy / 'recipe.toml'}, then: afrocorpus run {copy}")
+    else:
+        _follow(job, recipe, output, settings(set, "--set"), dry_run, fetch)
+    return summary
+
+
+def _follow(
+    job: Job, name: str, output: Path | None, changes: dict[str, str], dry_run: bool, fetch: bool
+) -> None:
+    recipe, summary = opened(name), job.summary
+    folder, given, stand_ins = output or Path(recipe.name), {}, {}
+    if folder.is_file():
+        raise InputError(f"{folder} is a file, and a recipe fills a folder. Change -o.")
     with ExitStack() as serving:
-        if "${demo_site}" in found.text:
+        if "${demo_site}" in recipe.text:
             given["demo_site"] = serving.enter_context(demo_site.served())
             # The port differs from run to run, and the site does not.
             stand_ins[given["demo_site"]] = demo_site.digest()
-        steps = planned(found, folder, settings(set, "--set"), given)
-        for step in steps:
+        steps = planned(recipe, folder, changes, given)
+        chosen = network.to_fetch(steps) if fetch and not dry_run else steps
+        for step in chosen:
             with _named_in_errors(step):
                 check_inputs(step, steps)
-        journal, rows = Journal.of(folder), []
-        for number, step in enumerate(steps, 1):
-            progress.notice(f"[{number}/{len(steps)}] {step.name}: {step.command.name}")
-            with _named_in_errors(step):
-                rows.append(_done(step, journal, fingerprint(step, stand_ins), job))
-    job.summary.tables["Steps"] = rows
-    job.summary.output = str(folder)
-    return job.summary
+        journal = Journal.of(folder)
+        if dry_run:
+            summary.tables["Plan"] = preview(steps, journal, stand_ins, job.overwrite)
+            return
+        outcomes = _outcomes(chosen, journal, stand_ins, job)
+    if fetch:
+        _fetch_models(steps, folder, summary)
+    else:
+        summary.notes.append(f"Report: {write_page(recipe.name, outcomes, journal, job)}")
+    summary.output = str(folder) if folder.exists() else None
 
 
 @contextmanager
@@ -63,36 +94,59 @@ def _named_in_errors(step: Step) -> Iterator[None]:
         raise type(error)(f"step {step.name}: {error}") from None
 
 
-def _done(step: Step, journal: Journal, signature: str, job: Job) -> dict[str, Any]:
-    """Run a step unless it is done, add what it shows to the summary, and give its row."""
-    started = time.monotonic()
-    result, skipped = journal.finished(step, signature), True
-    if result is None:
-        ours = job.overwrite or journal.may_replace(step)
-        shared = {"workers": job.workers, "overwrite": ours, "ray": job.ray}
-        known = {parameter.key for parameter in step.command.parameters}
-        options = {key: value for key, value in shared.items() if key in known} | step.options
-        if ours or is_unclaimed(step):
-            # Claimed first, so that a kill just after the step leaves an output known to be ours.
-            journal.record(step)
-        result, skipped = step.command(**options).as_dict(), False
-        journal.record(step, fingerprint=signature, summary=result)
-    tables, notes = job.summary.tables, job.summary.notes
-    if step.show and step.output:
-        tables[f"{step.name}: samples"] = _samples(step.output, step.show)
-    tables |= {f"{step.name}: {title}": rows for title, rows in result["tables"].items()}
-    if result["answers"]:
-        tables[f"{step.name}: answers"] = [{"text": answer} for answer in result["answers"]]
-    notes += [f"{step.name}: {note}" for note in result["notes"]]
-    return {
-        "step": step.name,
-        "command": step.command.name,
-        "status": "skipped" if skipped else "ran",
-        "read": result["read"],
-        "rejected": sum(result["rejected"].values()),
-        "written": result["written"],
-        "seconds": round(time.monotonic() - started, 1),
-    }
+def _outcomes(
+    steps: Sequence[Step], journal: Journal, stand_ins: dict[str, str], job: Job
+) -> list[Outcome]:
+    """Run the steps that are not done, and add what each one shows to the summary."""
+    outcomes, rows, summary = [], [], job.summary
+    for number, step in enumerate(steps, 1):
+        progress.notice(f"[{number}/{len(steps)}] {step.name}: {step.command.name}")
+        with _named_in_errors(step):
+            started, signature = time.monotonic(), fingerprint(step, stand_ins)
+            earlier = journal.finished(step, signature)
+            outcome = Outcome(step, earlier or _result(step, journal, signature, job))
+            if step.show and step.output:
+                summary.tables[f"{step.name}: samples"] = _samples(step.output, step.show)
+        summary.tables |= outcome.results.named_tables()
+        summary.notes += outcome.results.named_notes()
+        status, seconds = "skipped" if earlier else "ran", round(time.monotonic() - started, 1)
+        row = {"step": step.name, "command": step.command.name, "status": status}
+        rows.append(row | outcome.counts | {"seconds": seconds})
+        outcomes.append(outcome)
+    if rows:
+        summary.tables["Steps"] = rows
+    return outcomes
+
+
+def _result(step: Step, journal: Journal, signature: str, job: Job) -> dict[str, Any]:
+    ours = job.overwrite or journal.may_replace(step)
+    shared = {"workers": job.workers, "overwrite": ours, "ray": job.ray}
+    known = {parameter.key for parameter in step.command.parameters}
+    options = {key: value for key, value in shared.items() if key in known}
+    if ours or is_unclaimed(step):
+        # Claimed first, so that a kill just after the step leaves an output known to be ours.
+        journal.record(step)
+    result = step.command(**options | network.with_copies(step, journal.path.parent)).as_dict()
+    journal.record(step, fingerprint=signature, summary=result)
+    return result
+
+
+def _fetch_models(steps: Sequence[Step], folder: Path, summary: Summary) -> None:
+    rows: dict[str, dict[str, Any]] = {}
+    for step in steps:
+        with _named_in_errors(step):
+            found = [network.fetched_model(step, name, folder) for name in step.hub_models]
+        rows |= {row["folder"]: row for row in found}
+    if rows:
+        summary.tables["Models"] = list(rows.values())
+    later = [step for step in steps if not network.crawls(step)]
+    if left := [need for step in later for need in network.needs(step, folder, ())]:
+        summary.notes.append(f"These still need the network: {', '.join(dict.fromkeys(left))}.")
+    summary.notes.append(
+        f"Copy {folder} to the other machine, and there give this command without --fetch."
+        if summary.tables
+        else "This recipe has nothing to fetch."
+    )
 
 
 def _samples(output: Path, count: int) -> list[dict[str, Any]]:

@@ -1,4 +1,4 @@
-"""What a training run recorded of itself."""
+"""What a training run, or an evaluation, recorded of itself."""
 
 import json
 from collections.abc import Sequence
@@ -11,6 +11,7 @@ from typing import Any
 from afrocorpus.corpus.manifest import checksum, read_manifest
 from afrocorpus.errors import InputError
 from afrocorpus.formats.files import InputFile
+from afrocorpus.reporting.results import RESULTS_FILE, Results
 from afrocorpus.reporting.sizes import Row
 
 METRICS_FILE = "metrics.jsonl"
@@ -35,31 +36,42 @@ class Run:
         return min(self.curves.get("dev_loss", ()), key=lambda point: point[1], default=None)
 
 
-def metrics_of(given: Any) -> Path | None:
-    """The metrics of an input that is a run's folder, or that file itself."""
+def run_folder(given: Any) -> Path | None:
+    """The folder of an input that is a run, a run's metrics, or what `evaluate` wrote."""
     if not isinstance(given, str | PathLike):
         return None
     path = Path(given).expanduser()
     if path.name == METRICS_FILE and path.is_file():
-        return path
-    is_run = (path / "config.json").is_file() or read_manifest(path)
-    return path / METRICS_FILE if is_run and (path / METRICS_FILE).is_file() else None
+        return path.parent
+    has_metrics = (path / "config.json").is_file() and (path / METRICS_FILE).is_file()
+    return path if has_metrics or _kind(path) in ("model", "results") else None
 
 
-def load_runs(paths: Sequence[Path]) -> list[Run]:
+def _kind(folder: Path) -> str | None:
+    return (read_manifest(folder) or {}).get("kind")
+
+
+def load_runs(paths: Sequence[Path]) -> tuple[list[Run], list[Results]]:
     """Each is named by the least of its path that tells it from the others."""
-    files = list(dict.fromkeys(path.resolve() for path in paths))
-    for depth in range(1, max((len(file.parts) for file in files), default=1) + 1):
-        names = ["/".join(file.parent.parts[-depth:]) for file in files]
+    folders = list(dict.fromkeys(path.resolve() for path in paths))
+    for depth in range(1, max((len(folder.parts) for folder in folders), default=1) + 1):
+        names = ["/".join(folder.parts[-depth:]) for folder in folders]
         if len(set(names)) == len(names):
             break
-    return [
-        Run(n, _curves(f), _settings(f.parent), _tokenizer(f.parent))
-        for n, f in zip(names, files, strict=True)
-    ]
+    runs, scores = [], []
+    for name, folder in zip(names, folders, strict=True):
+        is_run = _kind(folder) != "results"
+        if is_run:
+            curves = _curves(folder / METRICS_FILE)
+            runs.append(Run(name, curves, _settings(folder), _tokenizer(folder)))
+        if not is_run or (folder / RESULTS_FILE).is_file():
+            scores.append(Results.load(name, folder))
+    return runs, scores
 
 
 def _curves(path: Path) -> dict[str, list[tuple[float, float]]]:
+    if not path.is_file():  # A linear classifier takes no steps.
+        return {}
     file = InputFile.at(path)
     lines = file.read_text().split("\n")
     while lines and not lines[-1].strip():
@@ -105,10 +117,10 @@ def _tokenizer(folder: Path) -> str | None:
     return checksum(path) if path.is_file() else None
 
 
-def results(runs: Sequence[Run]) -> list[Row]:
+def outcomes(runs: Sequence[Run]) -> list[Row]:
     """Any further figure on dev, such as `dev_accuracy`, is given as it was at the best step."""
     rows = []
-    for run in runs:
+    for run in filter(lambda run: run.curves, runs):
         step, loss = run.best or (None, None)
         row = {"run": run.name, "best dev loss": loss, "at step": step}
         for name, points in run.curves.items():
@@ -122,7 +134,7 @@ def results(runs: Sequence[Run]) -> list[Row]:
 
 
 def cautions(runs: Sequence[Run]) -> list[str]:
-    notes = []
+    notes, runs = [], [run for run in runs if run.curves]
     if len({run.tokenizer for run in runs} - {None}) > 1:
         notes.append(
             "These runs have different tokenizers, so their losses, which are per token, do not "

@@ -82,3 +82,19 @@ def test_a_closed_pipe_ends_quietly(cli):
     process.stdout.close()
     assert process.stderr.read() == b""
     process.wait()
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("afrocorpus de", ["dedupe"]),
+        ("afrocorpus dedupe --thr", ["--threshold"]),
+        ("afrocorpus convert --unit p", ["paragraph"]),
+        ("afrocorpus run inkuba-", ["inkuba-instruct", "inkuba-mono"]),
+    ],
+)
+def test_a_shell_gets_completions(cli, monkeypatch, line, expected):
+    monkeypatch.setenv("_AFROCORPUS_COMPLETE", "complete_bash")
+    monkeypatch.setenv("COMP_WORDS", line)
+    monkeypatch.setenv("COMP_CWORD", str(line.count(" ")))
+    assert cli().out.split() == expected

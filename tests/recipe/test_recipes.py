@@ -1,7 +1,11 @@
 import json
+import shutil
 from pathlib import Path
 
+import lxml.html
 import pytest
+
+from afrocorpus.recipe.plan import bundled
 
 RECIPE = """
 [settings]
@@ -77,6 +81,19 @@ def test_an_edited_or_foreign_output_is_not_replaced(cli, statuses):
         ("${ready}", "${redy}", "line 20: no setting or earlier step is called redy."),
         ('"test"', '"tests"', "line 21: --split cannot be tests."),
         ("exact = true", "exact = yes", "not valid TOML"),
+        ("show = 2", "shwo = 2", "line 16: split has no option shwo. Did you mean show?"),
+        ("50:0:50", "half", "line 15: --ratio"),
+        (
+            'split = "test"',
+            'unless = "text"\nsplti = "test"',
+            "line 22: convert has no option splti",
+        ),
+        (
+            '"convert"',
+            '"clean"\nrule = { min_wrds = 2 }',
+            "line 20: There is no rule min_wrds. Did",
+        ),
+        ('split = "test"', 'profiles = "none"', "step convert: none does not exist"),
     ],
 )
 def test_the_whole_recipe_is_checked_before_any_work(cli, right, wrong, message):
@@ -94,6 +111,11 @@ def test_the_demo_goes_from_a_site_to_a_model(cli):
     metrics = Path("demo/model/metrics.jsonl").read_text(encoding="utf-8").splitlines()
     losses = [row["dev_loss"] for row in map(json.loads, metrics) if "dev_loss" in row]
     assert losses[-1] < losses[0]
+    page = lxml.html.parse("demo/recipe-report.html")
+    assert page.xpath("//h2/text()")[:3] == ["Steps", "Results", "Funnel"]
+    assert page.xpath("//*[@id='curves']//polyline")
+    scores = next(rows for title, rows in summary["tables"].items() if title.startswith("score: "))
+    assert f"{list(scores[0].values())[-1]:,.3f}" in page.xpath("//*[@id='results']//td/text()")
     again = cli.ok("run", "demo", "--set", "model.steps=20")
     assert {row["status"] for row in again["tables"]["Steps"]} == {"skipped"}
 
@@ -121,3 +143,53 @@ def test_samples_come_from_an_output_of_several_files(cli, statuses):
     options = ("--set", "convert.output=final.txt", "--set", "convert.show=1")
     assert statuses(*options) == "ran ran ran"
     assert statuses(*options) == "skipped skipped skipped"
+
+
+def test_a_mistake_in_a_step_written_on_one_line_has_that_line(cli):
+    steps = ['{ command = "convert", inputs = "a.txt" },', '{ command = "split", ratoi = "1:1" },']
+    recipe = cli.write("r.toml", "\n".join(["step = [", *steps, "]", ""]))
+    assert "line 3: split has no option ratoi" in cli.refused("run", recipe)
+
+
+def test_the_bundled_recipes_are_listed_and_copied_out(cli):
+    listed = cli.ok("run")["tables"]["Bundled recipes"]
+    assert {"demo", "ethiomt"} < {row["recipe"] for row in listed if row["does"]} == set(bundled())
+    cli.ok("run", "ethiomt", "--copy", "mine")
+    assert Path("mine/recipe.toml").read_bytes() == bundled()["ethiomt"].read_bytes()
+    assert Path("mine/README.md").is_file()
+    assert cli.ok("run", "mine", "--dry-run")["tables"]["Plan"][0]["output"].startswith("mine")
+    assert "mine already exists" in cli.refused("run", "demo", "--copy", "mine")
+    assert "Did you mean demo?" in cli.refused("run", "dmeo", "--copy", "other")
+    assert "only copies" in cli.refused("run", "demo", "--copy", "other", "--set", "a=1")
+    assert "Name a recipe" in cli.refused("run", "--dry-run")
+
+
+def test_a_dry_run_foretells_the_run_and_writes_nothing(cli, statuses):
+    def plan(*options):
+        rows = cli.ok("run", "project/mine.toml", "--dry-run", *options)["tables"]["Plan"]
+        return [row["plan"] for row in rows]
+
+    assert plan() == ["run"] * 3
+    assert not Path("mine").exists()
+    statuses()
+    assert plan() == ["skip"] * 3
+    assert plan("--set", "ratio=1:3") == ["skip", "run", "run if ready changes"]
+    cli.write("mine/final.tsv", "text\ncorrected\n")
+    assert plan("--set", "convert.split=train")[2] == "stop: its output needs --overwrite"
+    assert statuses() == "skipped skipped skipped"
+
+
+def test_the_closing_page_is_made_again_only_when_it_is_stale(cli, statuses):
+    page = Path("mine/recipe-report.html")
+    statuses()
+    assert lxml.html.parse(page).xpath("//dd/text()")[0] == "4"
+    made = page.stat().st_mtime_ns
+    statuses()
+    assert page.stat().st_mtime_ns == made
+    cli.write("project/news.txt", "moja\nmbili\n")
+    statuses()
+    assert lxml.html.parse(page).xpath("//dd/text()")[0] == "2"
+    page.unlink()
+    shutil.move("mine", "moved")
+    assert statuses("-o", "moved") == "skipped skipped skipped"
+    assert Path("moved/recipe-report.html").is_file()

@@ -105,6 +105,16 @@ def test_memory_does_not_grow_with_the_corpus(cli):
     assert peak(200_000) < 1.2 * peak(50_000)
 
 
+def test_a_run_with_no_steps_has_its_results_and_a_heat_map(cli, results_folder):
+    cli.ok("report", results_folder("linear", [ATTACK, "ዜና"], kind="model"), "-o", "page.html")
+    assert texts("page.html", "//h2") == ["Results", "Settings"]
+    assert texts("page.html", "//td[@class='number']") == ["2e-05", "6.250", "5.500", "True"]
+    assert texts("page.html", "//th[@scope='row']") == [ATTACK, "ዜና"]
+    assert texts("page.html", "//*[@class='heat']//td") == ["8", "", "1", "8"]
+    wrong = lxml.html.parse("page.html").xpath("//td[@class='wrong']/@title")
+    assert wrong == [f"ዜና taken for {ATTACK}: 1 of 9 (11.1%)"]
+
+
 @pytest.fixture(scope="module")
 def browser():
     api = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed")
@@ -139,4 +149,19 @@ def test_a_browser_shows_the_page_offline_and_whole(browser, report, width):
     src, tgt = (side.bounding_box() for side in pair.all())
     assert (src["y"] == tgt["y"]) == (width > 600)
     assert page.locator("#curves text").first.bounding_box()["height"] >= 11
+    page.close()
+
+
+@pytest.mark.parametrize("width", [1280, 360])
+def test_a_matrix_of_sixty_classes_fits_a_laptop_and_scrolls_on_a_phone(
+    cli, browser, results_folder, width
+):
+    folder = results_folder("scores", [f"a rather long name for intent {n}" for n in range(60)])
+    cli.ok("report", folder, "-o", "page.html")
+    page = browser.new_page(viewport={"width": width, "height": 800})
+    page.goto(Path("page.html").resolve().as_uri())
+    assert page.evaluate("document.documentElement.scrollWidth") == width
+    frame = page.locator(".scroll", has=page.locator(".heat"))
+    assert frame.evaluate("frame => frame.scrollWidth > frame.clientWidth") == (width < 600)
+    assert page.locator(".heat .right").count() == 60
     page.close()

@@ -164,3 +164,25 @@ def test_a_real_bible_is_religious_and_real_news_is_not(cli, data):
 
     assert share("bible/ebible/swh-swh1850.txt.gz") == 1
     assert share("parallel/ntrex/newstest2019-ref.swa.txt") < 0.005
+
+
+def test_a_matrix_too_wide_for_the_terminal_gives_its_commonest_confusions(cli, results_folder):
+    def lines(count):
+        folder = results_folder(f"of{count}", [f"intent{n}" for n in range(count)])
+        return [line.split() for line in cli("report", folder).out.splitlines()]
+
+    assert ["intent2", "2", "0", "8"] in lines(3)
+    assert ["2e-05", "6.250", "5.500", "True"] in lines(3)
+    mistakes = [line for line in lines(60) if line and line[0].startswith("intent")]
+    assert mistakes[:2] == [
+        ["intent59", "intent0", "59", "67"],
+        ["intent58", "intent59", "58", "66"],
+    ]
+    assert len(mistakes) == 15
+
+
+def test_damaged_results_are_named(cli, results_folder):
+    folder = results_folder("scores", ["a", "b"])
+    for content in ('{"tables": {', '{"tables": {"Scores": [1]}, "notes": []}', "[]"):
+        cli.write("scores/results.json", content)
+        assert "results.json is damaged" in cli.refused("report", folder)

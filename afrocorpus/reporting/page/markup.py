@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from html import escape
 from typing import Any, NamedTuple
 
+from afrocorpus.corpus.summary import spelled
+
 MOST_ROWS = 50
 _MOST_COLUMNS_ON_A_PHONE = 3
 # Shown as Unicode's pictures of them, or as U+FFFD: HTML has no place for these.
@@ -58,28 +60,32 @@ def counted(count: int, noun: str) -> str:
 
 
 def cell(value: Any, column: str = "") -> str:
-    if isinstance(value, float):
-        return percent(value) if _SHARES.search(column) else f"{value:,.3f}"
-    return f"{value:,}" if isinstance(value, int) else value or ""
+    return percent(value) if isinstance(value, float) and _SHARES.search(column) else spelled(value)
 
 
-def table(rows: Sequence[dict[str, Any]], bar: str | None = None) -> Html:
+def table(
+    rows: Sequence[dict[str, Any]],
+    bar: str | None = None,
+    most: int = MOST_ROWS,
+    percents: bool = True,
+) -> Html:
     """`bar` names a column whose numbers are also drawn."""
     names = list(dict.fromkeys(name for row in rows for name in row))
     numeric = {n for n in names if any(isinstance(row.get(n), int | float) for row in rows)}
-    most = max((row.get(bar) or 0 for row in rows), default=0) if bar and len(rows) > 1 else 0
+    longest = max((row.get(bar) or 0 for row in rows), default=0) if bar and len(rows) > 1 else 0
 
     def data(row: dict[str, Any], name: str) -> Html:
         if name not in numeric:
             return tag("td", tag("bdi", cell(row.get(name))), data_label=name)
-        drawn = name == bar and most and meter(row.get(name, 0) / most)
-        return tag("td.number", cell(row.get(name), name), drawn, data_label=name)
+        drawn = name == bar and longest and meter(row.get(name, 0) / longest)
+        shown = cell(row.get(name), name if percents else "")
+        return tag("td.number", shown, drawn, data_label=name)
 
     head = (tag("th.number" if name in numeric else "th", name, scope="col") for name in names)
-    body = (tag("tr", (data(row, name) for name in names)) for row in rows[:MOST_ROWS])
+    body = (tag("tr", (data(row, name) for name in names)) for row in rows[:most])
     kind = "table.many" if len(names) > _MOST_COLUMNS_ON_A_PHONE else "table"
     whole = tag(kind, tag("thead", tag("tr", head)), tag("tbody", body))
-    rest = len(rows) > MOST_ROWS and tag("p.aside", f"And {len(rows) - MOST_ROWS:,} more.")
+    rest = len(rows) > most and tag("p.aside", f"And {len(rows) - most:,} more.")
     return joined([tag("div.scroll", whole, tabindex=0), rest])
 
 

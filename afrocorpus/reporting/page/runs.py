@@ -5,7 +5,7 @@ from typing import Any
 
 from afrocorpus.reporting.page.charts import Series, curves, short
 from afrocorpus.reporting.page.markup import Html, Section, table, tag, tiles
-from afrocorpus.reporting.runs import Run, cautions, results
+from afrocorpus.reporting.runs import Run, cautions, outcomes
 
 _LOWER = "lower is better"
 _BEST = "lower is better; a ring marks the best step"
@@ -13,7 +13,7 @@ _BEST = "lower is better; a ring marks the best step"
 
 def overview(runs: Sequence[Run]) -> list[Any]:
     """One run's figures. Of several, none is called the best: their losses may not compare."""
-    if len(runs) > 1:
+    if len(runs) != 1 or not runs[0].curves:
         return []
     [run] = runs
     seconds = run.last("seconds")
@@ -33,10 +33,10 @@ def sections(runs: Sequence[Run]) -> list[Section]:
         {"setting": name.replace("_", " ")} | {run.name: run.settings.get(name) for run in runs}
         for name in names
     ]
-    found = [
-        Section("Runs", [warnings, table(results(runs))]),
-        Section("Curves", [tag("div.panels.wide", _figures(runs))]),
-    ]
+    found = []
+    if stepped := [run for run in runs if run.curves]:
+        found.append(Section("Runs", [warnings, table(outcomes(stepped))]))
+        found.append(Section("Curves", [tag("div.panels.wide", _figures(stepped))]))
     return [*found, Section("Settings", [table(settings)])] if settings else found
 
 

@@ -11,14 +11,13 @@ from pathlib import Path
 from string import Template
 
 from afrocorpus.corpus.manifest import checksum
-from afrocorpus.recipe.plan import bundled
 
 _LANGUAGES = ("en", "sw")
 _TYPES = {"/robots.txt": "text/plain", "/sitemap.xml": "application/xml"}
 
 
 def _file(name: str) -> Path:
-    return bundled()["demo"].with_name(name)
+    return Path(__file__).with_name(name)
 
 
 def digest() -> str:
