@@ -2,7 +2,7 @@
 PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test lint docs
 
 demo: .venv/has-train
 	$(BIN)/afrocorpus run demo
@@ -15,6 +15,9 @@ lint: .venv/has-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: .venv/has-train
+	$(BIN)/python scripts/build_command_reference.py > docs/commands.md
 
 .venv/has-train: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

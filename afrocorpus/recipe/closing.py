@@ -62,9 +62,9 @@ def _page(name: str, outcomes: Sequence[Outcome], job: Job) -> bytes:
     steps = [outcome.step for outcome in outcomes]
     trained = [run_folder(step.output) for step in steps if step.command.name == "train"]
     runs, on_dev = load_runs(list(filter(None, trained)))
-    printed = [one.results for one in outcomes if one.step.command.name not in _DESCRIBED]
-    # The last steps' tables are what the recipe is for.
-    results = [found for found in reversed(printed) if found.tables] + on_dev
+    scores_first = sorted(outcomes, key=lambda outcome: outcome.step.command.name != "evaluate")
+    printed = [one.results for one in scores_first if one.step.command.name not in _DESCRIBED]
+    results = [found for found in printed if found.tables] + on_dev
     rows = [{"step": o.step.name, "command": o.step.command.name} | o.counts for o in outcomes]
     return recipe_page(name, rows, _last_corpus(steps, job), runs, results)
 

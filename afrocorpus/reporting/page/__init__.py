@@ -38,7 +38,7 @@ def recipe_page(
     runs: Sequence[Run],
     results: Sequence[Results],
 ) -> bytes:
-    about = corpus and tag("p.aside", "The corpus described is ", tag("bdi", corpus.names), ".")
+    about = corpus and tag("p.aside", "The text described here is in ", tag("code", corpus.names))
     opening = [Section("Steps", [table(steps, most=len(steps)), about])]
     return _document(name, "recipe", opening, corpus, runs, results)
 
