@@ -1,34 +1,42 @@
 import os
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import replace
+from functools import partial
 from importlib import import_module
 from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any
 
+from afrocorpus.commands import evaluators
 from afrocorpus.commands.declaration import Help, Inputs, Job, Summary, command_sharing
-from afrocorpus.commands.modelling import require_torch
+from afrocorpus.commands.modelling import purpose_of_model, write_results
 from afrocorpus.corpus.manifest import read_manifest
 from afrocorpus.corpus.store import tally
 from afrocorpus.errors import InputError
 from afrocorpus.evaluation.benchmark_prompts import BenchmarkPrompts
 from afrocorpus.evaluation.data_sets import DataSet, sampled, unseen_part
 from afrocorpus.evaluation.line_pairs import files_of_lines, paired_lines
+from afrocorpus.evaluation.purposes import DESCRIPTIONS
 from afrocorpus.evaluation.questions import Exam, Examiner
+from afrocorpus.evaluation.scoreboard import Scoreboard
 from afrocorpus.evaluation.tasks import Task, TaskName, task_of
 from afrocorpus.instructions.library import Library, PromptMode
 
-_MODEL = Help("A folder that train wrote, or a Hugging Face causal model.")
+_MODEL = Help("A folder that train wrote, or a Hugging Face model.")
 _PROMPTS = Help("Repeat it for several. Left out: the model's own in training, else native.")
 _BENCHMARK_TEMPLATES = Help("Your own mmlu and nli prompts, such as wal.toml.", "FILE")
 
 
-@command_sharing("lang", "split", "column", "encoding", "seed", "workers")
+@command_sharing("lang", "split", "column", "encoding", "overwrite", "seed", "workers")
 def evaluate(
     job: Job,
     model: Annotated[str, _MODEL],
     data: Inputs,
     *,
+    output: Annotated[
+        Path | None, Help("A folder to keep the tables in, for report.", "DIR")
+    ] = None,
     compare: Annotated[Sequence[str], Help("Score this model too.", "MODEL")] = (),
     task: Annotated[TaskName | None, Help("Left out, each input's columns decide.")] = None,
     prompts: Annotated[Sequence[PromptMode], _PROMPTS] = (),
@@ -36,48 +44,72 @@ def evaluate(
     benchmark_templates: Annotated[Sequence[Path], _BENCHMARK_TEMPLATES] = (),
     limit: Annotated[int | None, Help("Score a sample of each language.", "N", least=1)] = None,
     max_tokens: Annotated[int, Help("The most tokens of a translation.", "N", least=1)] = 256,
+    beams: Annotated[int, Help("The width of a translator's search.", "N", 1, 64)] = 5,
 ) -> Summary:
-    """Measure a model on test (else dev): bits per character, or zero-shot task scores.
+    """Measure a model on test (else dev).
 
-    Documents and instructions give bits per character and per byte. Pairs give BLEU and chrF.
-    Sentiment, topic, multiple choice (mmlu) and inference (nli) give accuracy and F1.
+    A translator gets BLEU and chrF, a classifier accuracy and F1, and a masked model
+    pseudo-perplexity. A causal model gets bits per character on documents and instructions, and
+    zero-shot scores on pairs, sentiment, topic, multiple choice (mmlu) and inference (nli).
 
     Example: afrocorpus evaluate model zulu afrisenti/hau --compare older-model
     """
-    library, summary = Library.load(templates, job.encoding), job.summary
-    examiner = Examiner(library, BenchmarkPrompts.load(tuple(benchmark_templates)), job.seed)
-    folder, data_sets = Path(model).expanduser(), _data_sets(job, data, task)
-    tasks = [task_of(found, task, library) for found in data_sets]
-    tasks = [_narrowed(job, found, folder, limit, named=len(tasks) > 1) for found in tasks]
-    texts = [found.data for found in tasks if found.name == "bits"]
-    exams = _exams(
-        job, [found for found in tasks if found.name != "bits"], examiner, prompts, folder
-    )
-    if exams and not templates and (own := _built_with(folder).get("templates")):
-        summary.notes.append(f"{model} was trained on the templates of {own}: give --templates.")
-    require_torch("evaluate")
+    names, summary = list(dict.fromkeys([model, *compare])), job.summary
+    purpose, *others = (purpose_of_model("evaluate", name) for name in names)
+    for name, other in zip(names[1:], others, strict=True):
+        if other != purpose:
+            raise InputError(f"{name} is {DESCRIPTIONS[other]}, not {DESCRIPTIONS[purpose]}.")
+    if purpose == "encode":
+        raise InputError(f"{model} is {DESCRIPTIONS[purpose]}. Give it one with train --from.")
+    folder = Path(model).expanduser()
+    data_sets = _data_sets(job, data, "translation" if purpose == "translate" else task)
+    narrowed = partial(_narrowed, job, model=folder, limit=limit, named=len(data_sets) > 1)
+    with job.staging(output, "results") if output else nullcontext() as staging:
+        if purpose == "lm":
+            library = Library.load(templates, job.encoding)
+            examiner = Examiner(
+                library, BenchmarkPrompts.load(tuple(benchmark_templates)), job.seed
+            )
+            tasks = [task_of(found, task, library) for found in data_sets]
+            tasks = [replace(found, data=narrowed(found.data)) for found in tasks]
+            asked = [found for found in tasks if found.name != "bits"]
+            exams = _exams(job, asked, examiner, prompts, folder)
+            if exams and not templates and (own := _built_with(folder).get("templates")):
+                summary.notes.append(
+                    f"{model} was trained on the templates of {own}: give --templates."
+                )
+            board = _of_causal_models(job, names, tasks, exams, max_tokens)
+        elif purpose == "translate":
+            search = {"beams": beams, "max_tokens": max_tokens}
+            board = evaluators.of_translators(job, names, data_sets, narrowed, search)
+        elif purpose == "mlm":
+            board = evaluators.of_masked_models(job, names, data_sets, narrowed)
+        else:
+            board = evaluators.of_classifiers(job, names, data_sets, narrowed)
+        summary.tables, summary.changed = board.tables(), board.changed
+        summary.notes += board.notes
+        if staging:
+            write_results(summary, staging.folder)
+    return summary
+
+
+def _of_causal_models(
+    job: Job, names: list[str], tasks: list[Task], exams: list[Exam], max_tokens: int
+) -> Scoreboard:
     if exams:
         _require_harness()
-    from afrocorpus.evaluation.hardware import detect_hardware
-    from afrocorpus.evaluation.models import load_config, load_model
-    from afrocorpus.evaluation.scoreboard import Scoreboard
+    from afrocorpus.evaluation.models import load_model
 
-    names = list(dict.fromkeys([model, *compare]))
-    board = Scoreboard(compares=len(names) > 1)
+    texts = [found.data for found in tasks if found.name == "bits"]
+    board = evaluators.new_board(names, [found.data for found in tasks])
     for name in names:
-        load_config(name)  # A mistyped name must not wait for the models before it.
-        board.add_overlap(name, [found.data for found in tasks])
-    for name in names:
-        # Half precision moves a figure by up to a few in a hundred, and differently on each device.
-        trained = load_model(name, detect_hardware(job.workers, "float32"))
+        trained = load_model(name, evaluators.exact_hardware(job))
         if texts:
             board.add_bits(name, trained, texts)
         for exam in exams:
             board.add_exam(name, trained, exam, max_tokens)
         del trained
-    summary.tables, summary.changed = board.tables(), board.changed
-    summary.notes += board.notes
-    return summary
+    return board
 
 
 def _data_sets(job: Job, inputs: Sequence[Any], task: str | None) -> list[DataSet]:
@@ -97,10 +129,10 @@ def _data_sets(job: Job, inputs: Sequence[Any], task: str | None) -> list[DataSe
     return found
 
 
-def _narrowed(job: Job, task: Task, model: Path, limit: int | None, named: bool) -> Task:
-    """The task with only the records to score, which are added to the summary."""
+def _narrowed(job: Job, data: DataSet, model: Path, limit: int | None, named: bool) -> DataSet:
+    """Only the records to score, which are added to the summary."""
     summary, used_before = job.summary, job.summary.used
-    data, note = unseen_part(task.data, model)
+    data, note = unseen_part(data, model)
     data = sampled(data, limit, job.seed) if limit else data
     reasons: dict[Any, int] = {}
     data.path_languages.clear()  # of other splits
@@ -116,7 +148,7 @@ def _narrowed(job: Job, task: Task, model: Path, limit: int | None, named: bool)
     if taken := ", ".join(sorted(data.path_languages)):
         note += f" Languages taken from paths (--lang overrides): {taken}."
     summary.notes.append(f"{data.name}: {note}" if named else note)
-    return replace(task, data=data)
+    return data
 
 
 def _exams(

@@ -1,15 +1,19 @@
 """What the commands that learn from text, or run a model, have in common."""
 
+import json
 import os
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
+from pathlib import Path
 
 import pyarrow as pa
 
+from afrocorpus.corpus.batch import Batch, Stage
 from afrocorpus.corpus.store import tally
 from afrocorpus.corpus.summary import Summary
 from afrocorpus.errors import InputError
+from afrocorpus.evaluation.purposes import linear_settings
 from afrocorpus.formats.reading import Records
 
 
@@ -25,15 +29,35 @@ def require_torch(command: str) -> None:
         ) from None
 
 
+def purpose_of_model(command: str, name: str) -> str:
+    if linear_settings(name):
+        return "classify"
+    require_torch(command)
+    from afrocorpus.evaluation.models import load_config, purpose_of
+
+    return purpose_of(load_config(name))
+
+
+def write_results(summary: Summary, folder: Path) -> None:
+    """For `report`."""
+    results = {"tables": summary.tables, "notes": summary.notes}
+    (folder / "results.json").write_text(json.dumps(results, ensure_ascii=False), encoding="utf-8")
+
+
 @dataclass(frozen=True)
 class Tables:
     """The usable records, as plain tables that can be read again and again."""
 
     records: Records
+    usable: Stage | None = None
     chosen: Callable[[pa.Table], pa.Array] | None = None
 
-    def __iter__(self) -> Iterator[pa.Table]:
+    def batches(self) -> Iterator[Batch]:
         for batch in self.records:
+            yield self.usable(batch) if self.usable and len(batch.records) else batch
+
+    def __iter__(self) -> Iterator[pa.Table]:
+        for batch in self.batches():
             table = batch.records
             if len(table) and self.chosen:
                 table = table.filter(self.chosen(table))
@@ -41,13 +65,13 @@ class Tables:
                 yield table
 
     def where(self, chosen: Callable[[pa.Table], pa.Array]) -> "Tables":
-        return Tables(self.records, chosen)
+        return replace(self, chosen=chosen)
 
 
-def counted(records: Records, summary: Summary) -> Tables:
+def counted(records: Records, summary: Summary, usable: Stage | None = None) -> Tables:
     """Add the records to the summary, and make sure that some are usable."""
-    used_before = summary.used
-    for batch in records:
+    used_before, tables = summary.used, Tables(records, usable)
+    for batch in tables.batches():
         summary.read += batch.read
         for rejected in batch.rejected:
             summary.rejected.update(tally(rejected["reason"]))  # type: ignore[arg-type]
@@ -55,4 +79,4 @@ def counted(records: Records, summary: Summary) -> Tables:
         which = f"{records.split} " if records.split else ""
         reasons = ", ".join(summary.rejected)
         raise InputError(f"None of the {which}records is usable: they are rejected as {reasons}.")
-    return Tables(records)
+    return tables

@@ -3,13 +3,14 @@
 from collections import Counter, defaultdict
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from afrocorpus.evaluation.data_sets import DataSet
-from afrocorpus.evaluation.models import TrainedModel
-from afrocorpus.evaluation.questions import Exam
-from afrocorpus.evaluation.scoring import bits_by, total_bits
 from afrocorpus.evaluation.seen import Seen
+
+if TYPE_CHECKING:  # The linear classifier needs no torch.
+    from afrocorpus.evaluation.data_sets import DataSet
+    from afrocorpus.evaluation.models import TrainedModel
+    from afrocorpus.evaluation.questions import Exam
 
 Row = dict[str, Any]
 
@@ -22,8 +23,9 @@ class Scoreboard:
         self.changed = Counter[str]()
         self._compares = compares
         self._rows: dict[str, list[Row]] = defaultdict(list)
+        self._details: dict[str, list[Row]] = {}
 
-    def add_overlap(self, name: str, data_sets: list[DataSet]) -> None:
+    def add_overlap(self, name: str, data_sets: "list[DataSet]") -> None:
         if not (seen := Seen.load(Path(name).expanduser())):
             self.notes.append(
                 f"{name} has no sketch of its training text, so overlap was not checked."
@@ -32,20 +34,22 @@ class Scoreboard:
         for data in data_sets:
             if (found := seen.overlap_of(data)).overlapping:
                 row = {"input": data.name, **found._asdict(), "percent": found.percent}
-                self._add("Overlap with training text", [row], name)
+                self.add("Overlap with training text", [row], name)
                 self.notes.append(
                     f"Warning: {'an estimated ' * seen.is_sample}{found.overlapping:,} of the "
                     f"{found.records:,} records scored from {data.name} overlap the training text "
                     f"of {name}, so the figures flatter it. Train on what dedupe --against leaves."
                 )
 
-    def add_bits(self, name: str, model: TrainedModel, data_sets: list[DataSet]) -> None:
-        totals = total_bits(model, chain(*data_sets))
-        self._add("Bits (lower is better)", bits_by("lang", totals), name)
-        if len(by_source := bits_by("source", totals)) > 1:
-            self._add("Bits by source", by_source, name)
+    def add_bits(self, name: str, model: "TrainedModel", data_sets: "list[DataSet]") -> None:
+        from afrocorpus.evaluation.scoring import bits_by, total_bits
 
-    def add_exam(self, name: str, model: TrainedModel, exam: Exam, max_tokens: int) -> None:
+        totals = total_bits(model, chain(*data_sets))
+        self.add("Bits (lower is better)", bits_by("lang", totals), name)
+        if len(by_source := bits_by("source", totals)) > 1:
+            self.add("Bits by source", by_source, name)
+
+    def add_exam(self, name: str, model: "TrainedModel", exam: "Exam", max_tokens: int) -> None:
         # Bits need neither lm-eval nor sacrebleu.
         from afrocorpus.evaluation import harness, zero_shot_scores
 
@@ -58,14 +62,23 @@ class Scoreboard:
             right = questions["targets"].to_pylist()
             rows.append({column: lang, "records": len(right)} | scores(answers.texts, right))
             self.changed += Counter({f"prompts cut to fit {name}": answers.cut})
-        self._add(exam.title, rows + zero_shot_scores.averages(rows, column), name, exam.data)
+        self.add(exam.title, rows + zero_shot_scores.averages(rows, column), name, exam.data)
         if translates and (signatures := zero_shot_scores.signatures()) not in self.notes:
             self.notes.insert(0, signatures)
 
     def tables(self) -> dict[str, list[Row]]:
-        return {title: self._side_by_side(rows) for title, rows in self._rows.items()}
+        compared = {title: self._side_by_side(rows) for title, rows in self._rows.items()}
+        return compared | self._details
 
-    def _add(self, title: str, rows: list[Row], model: str, data: str = "") -> None:
+    def note(self, text: str) -> None:
+        if text not in self.notes:
+            self.notes.append(text)
+
+    def add_once(self, title: str, rows: list[Row]) -> None:
+        """A table that is shown for the first model alone."""
+        self._details.setdefault(title, rows)
+
+    def add(self, title: str, rows: list[Row], model: str, data: str = "") -> None:
         """Each row's first column says what it measures, such as a language."""
         for row in rows:
             first = next(iter(row))

@@ -31,19 +31,19 @@ def _accuracy_and_f1(answers: Sequence[str], right: Sequence[str]) -> Row:
 def of_translations(answers: Sequence[str], right: Sequence[str]) -> Row:
     return {
         name: round(metric.corpus_score(answers, [right]).score, 2)
-        for name, metric in _translation_metrics().items()
+        for name, metric in translation_metrics().items()
     }
 
 
 def signatures() -> str:
     found = []
-    for name, metric in _translation_metrics().items():
+    for name, metric in translation_metrics().items():
         metric.corpus_score([""], [[""]])  # A signature needs the number of references.
         found.append(f"{name} is {metric.get_signature()}")
     return f"In sacreBLEU's terms, {' and '.join(found)}."
 
 
-def _translation_metrics() -> dict[str, Any]:
+def translation_metrics() -> dict[str, Any]:
     # `force` only silences advice about text that looks tokenized.
     return {"bleu": BLEU(force=True), "chrf": CHRF()}
 

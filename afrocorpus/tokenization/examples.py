@@ -1,7 +1,7 @@
-"""Records as the token ids on which a causal model is trained and scored."""
+"""Records as the token ids on which a model is trained and scored."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -57,14 +57,16 @@ def encode_examples(
         given = codec.prompts(prompts(records).to_pylist(), chat, threads)
     else:
         given = codec.prompts([""], chat) * len(answers)
-    examples = pa.array(
-        [prompt + answer for prompt, answer in zip(given, answers, strict=True)],
-        pa.list_(pa.int32()),
-    )
     numbers = pc.index_in(texts["lang"], pa.array(languages, pa.string())).fill_null(-1)
+    return replace(joined_examples(given, answers), languages=numbers.to_numpy())
+
+
+def joined_examples(given: Ids, rest: Ids) -> Examples:
+    joined = [first + second for first, second in zip(given, rest, strict=True)]
+    examples = pa.array(joined, pa.list_(pa.int32()))
     return Examples(
         tokens=examples.flatten().to_numpy(),
         lengths=examples.value_lengths().to_numpy(),
-        given=np.array([len(prompt) for prompt in given], np.int32),
-        languages=numbers.to_numpy(),
+        given=np.array([len(first) for first in given], np.int32),
+        languages=np.full(len(joined), -1, np.int32),
     )

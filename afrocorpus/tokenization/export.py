@@ -80,7 +80,7 @@ def _bpe(pieces: list[str]) -> dict[str, Any]:
         "type": "BPE",
         "unk_token": SPECIAL_TOKENS[UNKNOWN],
         "vocab": {piece: number for number, piece in enumerate(pieces)},
-        "merges": _merges(pieces[FIRST_PIECE:]),
+        "merges": merges_of(pieces[FIRST_PIECE:]),
     }
 
 
@@ -88,7 +88,7 @@ def _unigram(pieces: list[str], scores: list[float]) -> dict[str, Any]:
     return {"type": "Unigram", "unk_id": UNKNOWN, "vocab": list(zip(pieces, scores, strict=True))}
 
 
-def _merges(pieces: list[str]) -> list[tuple[str, str]]:
+def merges_of(pieces: list[str]) -> list[tuple[str, str]]:
     """SentencePiece joins any two neighbours that make a piece, earliest piece first."""
     known = set(pieces)
     halves = ((piece[:cut], piece[cut:]) for piece in pieces for cut in range(1, len(piece)))

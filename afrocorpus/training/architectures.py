@@ -4,16 +4,19 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from transformers import AutoModelForCausalLM, GPT2Config, LlamaConfig, PreTrainedModel
+from transformers import GPT2Config, LlamaConfig, PreTrainedModel
+from transformers.modeling_layers import GradientCheckpointingLayer
 
 from afrocorpus.evaluation.language_weights import spare_weights
 from afrocorpus.evaluation.models import (
-    FORMAT_VERSION,
+    NETWORKS,
     context_of,
     load_config,
     load_network,
     own_settings,
+    purpose_of,
 )
+from afrocorpus.evaluation.purposes import FORMAT_VERSION
 from afrocorpus.evaluation.variants import adapt
 from afrocorpus.tokenization.tokenizer import BEGIN, END, PAD
 from afrocorpus.training.presets import Preset
@@ -77,7 +80,7 @@ def continuing_preset(name: str, config: Any) -> Preset:
 
 def new_network(config: Any, seed: int) -> PreTrainedModel:
     torch.manual_seed(seed)
-    network = AutoModelForCausalLM.from_config(config, dtype=torch.float32)
+    network = NETWORKS[purpose_of(config)].from_config(config, dtype=torch.float32)
     adapt(network, own_settings(config))
     return network
 
@@ -89,11 +92,19 @@ def parameters_of(config: Any) -> int:
 
 def starting_network(start: Path, pretrained: bool, seed: int) -> PreTrainedModel:
     config = load_config(start)
-    return load_network(start, config).train() if pretrained else new_network(config, seed)
+    if pretrained:
+        return load_network(start, config, purpose_of(config)).train()
+    return new_network(config, seed)
+
+
+def trainable(model: torch.nn.Module) -> dict[str, torch.Tensor]:
+    return {name: weight for name, weight in model.named_parameters() if weight.requires_grad}
 
 
 def blocks_of(model: PreTrainedModel) -> list[torch.nn.Module]:
     """The repeated layers: the units of compiling, recomputing and sharding."""
+    if purpose_of(model.config) != "lm":
+        return [part for part in model.modules() if isinstance(part, GradientCheckpointingLayer)]
     kinds = model._no_split_modules or ()
     return [module for module in model.modules() if type(module).__name__ in kinds]
 
@@ -102,4 +113,8 @@ def multiplied_parameters(model: PreTrainedModel) -> int:
     """The weights that each token is multiplied by, a shared one as often as it is used."""
     in_blocks = sum(weight.numel() for block in blocks_of(model) for weight in block.parameters())
     in_blocks -= spare_weights(model.base_model)
-    return in_blocks + model.get_output_embeddings().weight.numel()
+    head, purpose = model.get_output_embeddings(), purpose_of(model.config)
+    in_head = head.weight.numel() if head else 0
+    # Each token is on one side of a translator, and only a masked one reaches the head.
+    shares = {"translate": (in_blocks + in_head) // 2, "mlm": in_blocks + in_head * 15 // 100}
+    return shares.get(purpose, in_blocks + in_head)

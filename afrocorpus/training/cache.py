@@ -13,7 +13,9 @@ from afrocorpus.tokenization.examples import Examples
 
 def write_cache(
     stem: Path, corpus: Iterable[pa.Table], encode: Callable[[pa.Table], Examples]
-) -> None:
+) -> int:
+    """The number of examples."""
+    count = 0
     paths = stem.with_suffix(".tokens"), stem.with_suffix(".index")
     with (
         paths[0].open("wb") as tokens,
@@ -24,9 +26,11 @@ def write_cache(
             found = encode(records)
             tokens.write(found.tokens.tobytes())
             index.write(np.column_stack([found.lengths, found.given, found.languages]).tobytes())
+            count += len(found.lengths)
             encoded.update(len(records))
     for path in paths:
         flush(path)
+    return count
 
 
 def open_cache(stem: Path) -> Examples:

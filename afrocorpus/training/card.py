@@ -1,45 +1,49 @@
 """README.md of a run folder: a Hugging Face model card."""
 
 import json
-from typing import Any
+import tomllib
+from pathlib import Path
+from string import Template
+from typing import TYPE_CHECKING, Any
 
 from afrocorpus.corpus.card import MOST_ROWS, plain, terms_section
+from afrocorpus.formats.writing import Provenance
 from afrocorpus.training.emissions import emissions, watts
-from afrocorpus.training.export import Outcome
-from afrocorpus.training.plan import Plan
+from afrocorpus.training.plan import Plan, Survey
 
-_CONTINUING = 'inputs = tokenizer("The start of a text", return_tensors="pt")'
-_ASKING = """messages = [{"role": "user", "content": "The instruction: the inputs"}]
-inputs = tokenizer.apply_chat_template(messages, add_generation_prompt=True, return_tensors="pt")"""
+if TYPE_CHECKING:
+    from afrocorpus.training.export import Outcome
+
+Tables = dict[str, list[dict[str, Any]]]
 
 
-def model_card(
-    name: str, plan: Plan, outcome: Outcome, steps: list[dict[str, Any]], remarks: list[str]
-) -> str:
-    data, spent = plan.survey, outcome.history.device_seconds
-    languages = sorted({code[:3] for code in data.language_bytes})
-    last = outcome.history.rows[-1]
-    purpose = "follows instructions" if data.instructions else "continues a text"
+def model_card(name: str, plan: Plan, outcome: "Outcome", made: Provenance, tables: Tables) -> str:
+    data, spent, settings = plan.survey, outcome.history.device_seconds, outcome.settings
+    kind = "instructions" if data.instructions and plan.task == "lm" else plan.task
+    words, last = _wording("variant" if outcome.is_variant else kind), outcome.history.rows[-1]
     origin = "from scratch"
     if plan.base:
         origin = f"onward from {plain(plan.base)}, whose own licence applies too,"
-    library = "afrocorpus" if outcome.is_variant else "transformers"
-    paragraphs = [
-        f"---\nlanguage: {json.dumps(languages)}\nlibrary_name: {library}\n"
-        "pipeline_tag: text-generation\n---",
-        f"# {plain(name)}",
-        f"A causal model that {purpose}, trained {origin} with afrocorpus. "
-        "What it writes may be false or offensive.",
+    languages, directions = settings.get("languages", []), settings.get("directions", [])
+    blanks = {"option": f" --lang {languages[0]}" if languages else ""}
+    if directions:
+        blanks["source"], blanks["target"] = (settings["tags"][code] for code in directions[0])
+    body = [
+        f"{words['what']}, trained {origin} with afrocorpus. {words['caution']}",
         "## Use",
-        _variant_use(outcome.languages) if outcome.is_variant else _stock_use(data.instructions),
+        Template(words["use"]).substitute(blanks),
+        languages and f"It has weights only for {', '.join(languages)}.",
+        directions and f"Its directions: {plain(', '.join(map('-'.join, directions)))}.",
+        len(settings.get("classes", {}).get("columns", ())) > 1 and words["heads"],
         data.example_instruction and f"One of its instructions: {plain(data.example_instruction)}",
         "## Training",
         f"{plain(outcome.model)}. It took {last['step']:,} steps ({last['epoch']:.2f} epochs) "
-        f"in {last['seconds']:,.0f} seconds. Losses are in nats per token.",
+        f"in {last['seconds']:,.0f} seconds. Losses are in nats per label.",
         _table(
             ("Checkpoint", "Step", "Train loss", "Dev loss"),
             [tuple(row.values()) for row in outcome.losses()],
         ),
+        *_scores(tables),
         "## Compute",
         f"About {outcome.operations:.1e} floating-point operations (6 a weight and token).",
         _table(
@@ -47,34 +51,55 @@ def model_card(
             [(name, round(seconds / 3600, 4), watts(name)) for name, seconds in spent.items()],
         ),
         emissions(spent),
+    ]
+    return _card(name, words, body, data, made)
+
+
+def linear_card(name: str, description: str, data: Survey, made: Provenance, tables: Tables) -> str:
+    words = _wording("linear")
+    opening = f"This is {description}, trained with afrocorpus. {words['caution']}"
+    return _card(name, words, [opening, "## Use", words["use"], *_scores(tables)], data, made)
+
+
+def _wording(kind: str) -> dict[str, str]:
+    return tomllib.loads(Path(__file__).with_name("card.toml").read_text(encoding="utf-8"))[kind]
+
+
+def _card(name: str, words: dict[str, str], body: list[Any], data: Survey, made: Provenance) -> str:
+    languages = sorted({code[:3] for code in data.language_bytes})
+    paragraphs = [
+        f"---\nlanguage: {json.dumps(languages)}\nlibrary_name: {words['library']}\n"
+        f"pipeline_tag: {words['pipeline']}\n---",
+        f"# {plain(name)}",
+        *body,
         "## Data",
-        *map(plain, remarks),
+        *map(plain, made.remarks),
         _table(("Language", "Bytes"), list(data.language_bytes.items())),
         _table(("Source", "Records"), list(data.sources.items())),
         "\n".join(terms_section(data.licenses)).replace("Terms of use", "Terms of its data", 1),
-        f"Made by {', '.join(plain(step['command']) for step in steps)}; "
+        f"Made by {', '.join(plain(step['command']) for step in made.steps)}; "
         "`manifest.json` has each option.",
     ]
     return "\n\n".join(filter(None, paragraphs)) + "\n"
 
 
-def _stock_use(instructions: bool) -> str:
-    return (
-        "```python\nfrom transformers import AutoModelForCausalLM, AutoTokenizer\n\n"
-        'tokenizer = AutoTokenizer.from_pretrained(".")\n'
-        'model = AutoModelForCausalLM.from_pretrained(".")\n'
-        f"{_ASKING if instructions else _CONTINUING}\n"
-        "print(tokenizer.decode(model.generate(**inputs, max_new_tokens=100)[0]))\n```"
-    )
-
-
-def _variant_use(languages: list[str]) -> str:
-    only = f" It has weights only for {', '.join(languages)}." if languages else ""
-    option = f" --lang {languages[0]}" if languages else ""
-    return (
-        "This is a research variant of GPT-2. It loads with afrocorpus only, not with stock "
-        f'transformers.{only}\n\n```\nafrocorpus predict . "A text"{option}\n```'
-    )
+def _scores(tables: Tables) -> list[str]:
+    figures = ("records", "accuracy", "weighted_f1", "macro_f1")
+    return [
+        f"## {plain(title)} on dev\n\n"
+        + _table(
+            ("Language", "Records", "Accuracy", "Weighted F1", "Macro F1"),
+            [
+                (
+                    ", ".join(row[key] for key in ("lang", "model") if key in row),
+                    *map(row.get, figures),
+                )
+                for row in rows
+            ],
+        )
+        for title, rows in tables.items()
+        if title.startswith("Classification")
+    ]
 
 
 def _table(headings: tuple[str, ...], rows: list[tuple[Any, ...]]) -> str:

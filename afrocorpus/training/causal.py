@@ -1,23 +1,39 @@
 """The task of predicting the next token, for documents and for instructions."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import count, pairwise
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 from torch import Tensor
 from transformers import PreTrainedModel
 
+from afrocorpus.errors import InputError
+from afrocorpus.evaluation import models
 from afrocorpus.evaluation.hardware import Hardware
+from afrocorpus.evaluation.language_weights import language_numbers
 from afrocorpus.evaluation.likelihood import is_packing, pack_for, start_packing, total_loss
-from afrocorpus.evaluation.models import context_of
+from afrocorpus.evaluation.multilingual_gpt2 import multilingual_config
 from afrocorpus.evaluation.packing import Pack
+from afrocorpus.evaluation.variants import make_stock
 from afrocorpus.evaluation.windows import Windows, batch_count, cut_windows, deal, parts
-from afrocorpus.tokenization.examples import Examples
-from afrocorpus.training.architectures import blocks_of
+from afrocorpus.tokenization.examples import Codec, Examples, encode_examples
+from afrocorpus.tokenization.own_codec import OwnCodec
+from afrocorpus.tokenization.texts import modelled_texts
+from afrocorpus.training.architectures import blocks_of, continuing_preset, new_config
+from afrocorpus.training.from_scratch import preset_and_tokenizer
+from afrocorpus.training.plan import Survey
+from afrocorpus.training.presets import Preset
+from afrocorpus.training.pretrained import base_name
+from afrocorpus.training.request import Corpus, Request, Start
 from afrocorpus.training.task import Share, Step
 
 
 class CausalTask:
+    measures: tuple[str, ...] = ("dev_loss",)
+
     def __init__(
         self,
         model: PreTrainedModel,
@@ -29,7 +45,7 @@ class CausalTask:
         dev_tokens: int,
         seed: int,
     ) -> None:
-        context = context_of(model.config)
+        context = models.context_of(model.config)
         start_packing(model, context)
         self.model, self.hardware, self.seed = model, hardware, seed
         # Unpacked, a batch takes a varying number of passes, and processes would fall out of step.
@@ -68,3 +84,44 @@ def _sample(windows: Windows, tokens: int, seed: int) -> Windows:
     """The same one each time, small enough that training gets nearly all of the run."""
     order = np.random.default_rng(seed).permutation(len(windows))
     return windows.take(order[: deal(windows.lengths[order], batch_count(windows, tokens))[1]])
+
+
+def start(train: Corpus, dev: Corpus, survey: Survey, request: Request, folder: Path) -> Start:
+    if request.base:
+        preset, config, codec = _pretrained(request.base, request, folder)
+    else:
+        preset, config, codec = _from_scratch(train, survey, request)
+    config.afrocorpus = models.own_settings(config) | {"instructions": survey.instructions}
+    codec.save(folder, survey.instructions)
+    if languages := config.afrocorpus.get("languages", ()):
+        language_numbers(_languages_of(train) | _languages_of(dev), languages)
+    encode = partial(encode_examples, codec, languages=languages, threads=request.threads)
+    return Start(preset, config, encode)
+
+
+def _from_scratch(train: Corpus, survey: Survey, request: Request) -> tuple[Preset, Any, Codec]:
+    preset, tokenizer = preset_and_tokenizer(train, survey, request)
+    config = new_config(preset, len(tokenizer))
+    if preset.variant:
+        languages = _languages_of(train)
+        config = multilingual_config(config, tokenizer.pieces(), languages, **preset.variant)
+    config.afrocorpus["continuing_lr"] = preset.lr / 4
+    return preset, config, OwnCodec(tokenizer)
+
+
+def _languages_of(corpus: Corpus) -> set[str]:
+    """Those that are predicted: a language that only prompts have would train no weights."""
+    found = (modelled_texts(records)["lang"].unique().to_pylist() for records in corpus)
+    return set().union(*found)
+
+
+def _pretrained(base: str, request: Request, folder: Path) -> tuple[Preset, Any, Codec]:
+    """The weights are copied, so that the run needs no network."""
+    config = models.load_config(base, "lm")
+    preset = request.changed(continuing_preset(base_name(base), config))
+    if preset.context > (longest := models.longest_context(config) or preset.context):
+        raise InputError(f"The context of {base} is at most {longest}.")
+    codec, network = models.load_codec(base, config), models.load_network(base, config)
+    make_stock(network, models.own_settings(config))
+    network.save_pretrained(folder)
+    return preset, network.config, codec

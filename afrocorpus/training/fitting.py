@@ -15,7 +15,8 @@ from afrocorpus.errors import AfrocorpusError
 from afrocorpus.evaluation.cross_entropy import LOGITS_AT_ONCE
 from afrocorpus.evaluation.hardware import Hardware
 from afrocorpus.evaluation.likelihood import is_packing
-from afrocorpus.training.architectures import blocks_of
+from afrocorpus.evaluation.models import own_settings
+from afrocorpus.training.architectures import blocks_of, trainable
 from afrocorpus.training.presets import Preset
 from afrocorpus.training.schedule import Schedule
 from afrocorpus.training.settings import Tuning
@@ -31,6 +32,7 @@ _PER_WEIGHT = 16
 _PER_ACTIVATION = 80
 _PER_LOGIT = 16
 _PER_CHUNKED_LOGIT = 8
+_SHARE_WITH_LOGITS = {"mlm": 0.25, "classify": 0.0}
 
 
 @dataclass(frozen=True)
@@ -71,7 +73,8 @@ def fitted(
 ) -> Fit:
     """Choose, and set the model up for it. `neighbours` processes share this machine."""
     memory = USABLE_MEMORY * _memory_of_each(hardware, neighbours)
-    weights = model.num_parameters()
+    weights = sum(weight.numel() for weight in trainable(model).values())
+    memory -= 4 * (model.num_parameters() - weights)
     keep_whole = 8 * weights < memory / 4
     free = memory - weights * (_PER_WEIGHT / processes + 8 * (keep_whole and processes > 1))
     recompute = tuning.recompute
@@ -102,7 +105,8 @@ def _affordable_tokens(
     layer = _PER_ACTIVATION * width * hardware.precision.itemsize / 2
     kept = layer + 4 * width * layers if recompute else layer * layers
     if not is_packing(model):
-        return int(free / (kept + _PER_LOGIT * config.vocab_size))
+        share = _SHARE_WITH_LOGITS.get(own_settings(model.config).get("task", "lm"), 1.0)
+        return int(free / (kept + share * _PER_LOGIT * config.vocab_size))
     # The logits grow with the tokens only until they fill a chunk.
     chunk = _PER_CHUNKED_LOGIT * LOGITS_AT_ONCE[hardware.device.type]
     return int(max(free / (kept + _PER_CHUNKED_LOGIT * config.vocab_size), (free - chunk) / kept))

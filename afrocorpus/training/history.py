@@ -11,6 +11,11 @@ TENSORBOARD_FOLDER = "tensorboard"
 Row = dict[str, Any]
 
 
+def badness(row: Row) -> tuple[float, float]:
+    """A classifier's loss rises as it grows confident, while its errors go on falling."""
+    return row.get("dev_error", 0), row["dev_loss"]
+
+
 @dataclass
 class History:
     """`pending` is what has been added up since the last row.
@@ -32,7 +37,7 @@ class History:
 
     @property
     def best(self) -> Row:
-        return min(self.measured("dev_loss"), key=lambda row: row["dev_loss"])
+        return min(self.measured("dev_loss"), key=badness)
 
     def add(self, **amounts: float) -> None:
         for name, amount in amounts.items():
@@ -69,7 +74,7 @@ class Log:
     def write(self, row: Row) -> None:
         with self._path.open("ab") as file:
             file.write(_line(row))
-        for name in ("train_loss", "dev_loss", "lr", "tokens_per_second"):
+        for name in ("train_loss", "dev_loss", "dev_error", "lr", "tokens_per_second"):
             if self._board and name in row:
                 self._board.add_scalar(name, row[name], row["step"])
 

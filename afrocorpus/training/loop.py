@@ -15,6 +15,7 @@ from afrocorpus.errors import AfrocorpusError
 from afrocorpus.evaluation.hardware import Hardware
 from afrocorpus.progress import bar, notice
 from afrocorpus.training import checkpoints
+from afrocorpus.training.architectures import trainable
 from afrocorpus.training.fitting import Fit
 from afrocorpus.training.history import History, Log, Row
 from afrocorpus.training.optimizers import Optimizer
@@ -49,7 +50,7 @@ class Trainer:
         self.share = Share(team.rank, team.size, fit.micro_batch_tokens)
         self.objective = Objective(task, team, fit.keep_whole)
         # Only now: sharding replaces the weights.
-        self.weights: dict[str, Tensor] = dict(task.model.named_parameters())
+        self.weights: dict[str, Tensor] = trainable(task.model)
         in_blocks = {weight for block in task.blocks for weight in block.parameters()}
         matrices = {
             name
@@ -161,7 +162,7 @@ class Trainer:
     def _record(self, evaluate: bool) -> Row:
         row = self.history.new_row(self.task.steps_per_epoch, self.lr)
         if evaluate:
-            row["dev_loss"] = self._dev_loss()
+            row |= self._dev_measures()
             if self.history.best is row:
                 for name, weight in self.weights.items():
                     self.best[name] = weight.detach().to("cpu", copy=True)
@@ -172,16 +173,18 @@ class Trainer:
         return row
 
     @torch.no_grad()
-    def _dev_loss(self) -> float:
+    def _dev_measures(self) -> Row:
         dev = self.task.dev(self.share)
         self.objective.eval()
         # Too little work to be worth compiling a second time.
         eager = torch.compiler.set_stance("force_eager") if self.fit.compile else nullcontext()
         with eager, self.hardware.autocast():
-            (total,) = self.team.total(sum(self.objective(batch).item() for batch in dev.batches))
+            sums = torch.stack([self.objective(batch).double().view(-1) for batch in dev.batches])
+        totals = self.team.total(*sums.sum(0).tolist())
         self.objective.release()
         self.objective.train()
-        return self._finite(total / dev.labels)
+        means = (self._finite(total / dev.labels) for total in totals)
+        return dict(zip(self.task.measures, means, strict=True))
 
     def _tensors(self) -> dict[str, Any]:
         weights = {name: weight.detach() for name, weight in self.weights.items()}

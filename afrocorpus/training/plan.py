@@ -44,6 +44,7 @@ class Plan:
     cut: int
     dev_tokens: int
     origin: str = ""
+    task: str = "lm"
 
     def store(self, folder: Path) -> None:
         content = json.dumps({"format": FORMAT_VERSION} | asdict(self))

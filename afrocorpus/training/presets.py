@@ -15,6 +15,7 @@ FLOPS_PER_GPU = 40e12
 LEAST_DATA_PER_PARAMETER = 0.5
 LEAST_TRAINING_PER_PARAMETER = 5
 MOST_PARAMETERS_ON_CPU = 10e6
+_FILES = {"lm": "presets.toml", "translate": "translator_presets.toml"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,6 +30,7 @@ class Preset:
     weight_decay: float = 0.1
     momentum: float = 0.95  # Muon's
     adamw_boost: float = 1.0  # Beside Muon, the embeddings and norms learn at this times `lr`.
+    warmup: float = 0.0  # A share of the run; 0 leaves it to us.
     architecture: Literal["llama", "gpt2"] = "llama"
     layers: int = 0
     width: int = 0
@@ -45,6 +47,19 @@ class Preset:
     sde_ngrams: int = 0
     sde_transform: bool = False
     sde_latent: int = 0
+    # A translator's. Its decoder is like its encoder where these are 0.
+    decoder_layers: int = 0
+    decoder_heads: int = 0
+    label_smoothing: float = 0.0
+    # With --from, other than for a causal model.
+    trim: bool = False
+    freeze: Literal["nothing", "embeddings", "encoder"] = "nothing"
+    mask_share: float = 0.15
+    # A classifier's.
+    batch_records: int = 0
+    top_classes: int = 0
+    augment: int = 0
+    oversample: bool = False
     automatic: bool = False
 
     @property
@@ -62,10 +77,12 @@ class Preset:
     def check(self) -> None:
         if self.batch_tokens < self.context:
             raise InputError(f"batch_tokens must be at least the context, {self.context}.")
-        if self.heads and self.width % (2 * self.heads):
+        if any(heads and self.width % (2 * heads) for heads in (self.heads, self.decoder_heads)):
             raise InputError(f"The width, {self.width}, must be a multiple of twice the heads.")
         if max(self.dropout, self.momentum) >= 1:
             raise InputError("dropout and momentum must be below 1.")
+        if max(self.label_smoothing, self.mask_share, self.warmup) >= 1:
+            raise InputError("label_smoothing, mask_share and warmup must be below 1.")
         if self.shared_mlp and self.architecture != "llama":
             raise InputError("shared_mlp needs architecture=llama.")
         if self.variant and self.architecture != "gpt2":
@@ -76,13 +93,13 @@ class Preset:
             raise InputError("specific_to needs specific_layers or sde_transform.")
 
 
-def presets() -> dict[str, Preset]:
-    text = Path(__file__).with_name("presets.toml").read_text(encoding="utf-8")
+def presets(task: str = "lm") -> dict[str, Preset]:
+    text = Path(__file__).with_name(_FILES[task]).read_text(encoding="utf-8")
     return {name: Preset(name=name, **values) for name, values in tomllib.loads(text).items()}
 
 
-def named_preset(name: str) -> Preset:
-    known = presets()
+def named_preset(name: str, task: str = "lm") -> Preset:
+    known = presets(task)
     if name.lower() not in known:
         raise InputError(f"There is no preset {name!r}. {suggestion(name, known)}")
     return known[name.lower()]
@@ -97,7 +114,7 @@ def tokens_of_run(
     return min(bound.steps * preset.batch_tokens, bound.epochs * tokens, in_time)
 
 
-def suitable_preset(text_bytes: int, bound: Bound, *, gpus: int, threads: int) -> Preset:
+def suitable_preset(task: str, text_bytes: int, bound: Bound, *, gpus: int, threads: int) -> Preset:
     """The largest model that the text can fill and the run can train."""
     tokens = text_bytes / BYTES_PER_TOKEN
 
@@ -109,5 +126,5 @@ def suitable_preset(text_bytes: int, bound: Bound, *, gpus: int, threads: int) -
             and trained >= LEAST_TRAINING_PER_PARAMETER * preset.parameters
         )
 
-    smallest, *larger = (preset for preset in presets().values() if preset.automatic)
+    smallest, *larger = (preset for preset in presets(task).values() if preset.automatic)
     return [smallest, *filter(suits, larger)][-1]

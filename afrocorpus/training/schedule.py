@@ -47,11 +47,12 @@ class Schedule:
 
     steps: float
     seconds: float
+    warmup: float = 0.0  # A share of the run; 0 leaves it to us.
 
     @classmethod
-    def fitting(cls, bound: Bound, steps_per_epoch: int) -> "Schedule":
+    def fitting(cls, bound: Bound, steps_per_epoch: int, warmup: float = 0.0) -> "Schedule":
         steps = min(bound.steps, bound.epochs * steps_per_epoch)
-        return cls(math.ceil(steps) if steps < math.inf else steps, bound.minutes * 60)
+        return cls(math.ceil(steps) if steps < math.inf else steps, bound.minutes * 60, warmup)
 
     def progress(self, step: int, seconds: float) -> float:
         """The share of the run that is done. Every run takes at least one step."""
@@ -59,4 +60,7 @@ class Schedule:
 
     def lr_factor(self, step: int, seconds: float) -> float:
         warmup = TIMED_WARMUP if self.steps == math.inf else min(self.steps / 10, LONGEST_WARMUP)
-        return min(1.0, (step + 1) / warmup, (1 - self.progress(step, seconds)) / DECAY_SHARE)
+        rising = (
+            self.progress(step + 1, seconds) / self.warmup if self.warmup else (step + 1) / warmup
+        )
+        return min(1.0, rising, (1 - self.progress(step, seconds)) / DECAY_SHARE)

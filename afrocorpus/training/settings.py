@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
+from itertools import product
 from typing import Any, Literal, get_args
 
 from afrocorpus.errors import InputError, suggestion
@@ -10,19 +11,30 @@ from afrocorpus.tokenization.tokenizer import FIRST_PIECE
 from afrocorpus.training.presets import Preset
 
 SLURM_PREFIX = "slurm."
-# The rest of a preset is its shape, which --from brings.
-CHANGEABLE_AFTER_PRETRAINING = (
-    "context",
-    "batch_tokens",
-    "lr",
-    "optimizer",
-    "weight_decay",
-    "momentum",
-    "adamw_boost",
-)
+_OF_LEARNING = ("context", "lr", "optimizer", "weight_decay", "momentum", "adamw_boost", "warmup")
+_OF_SIZE = ("layers", "width", "heads", "feed_forward", "dropout", "vocabulary", "most_vocabulary")
+_OF_VARIANTS = ("specific_layers", "specific_to", "sde_ngrams", "sde_transform", "sde_latent")
+OF_LABELS = ("top_classes", "augment", "oversample")
+# What each task lets be set: always, only in a new model, and only in one of --from.
+_SETTABLE = {
+    "lm": (
+        (*_OF_LEARNING, "batch_tokens"),
+        (*_OF_SIZE, *_OF_VARIANTS, "architecture", "tied", "shared_mlp"),
+        (),
+    ),
+    "translate": (
+        (*_OF_LEARNING, "batch_tokens", "label_smoothing"),
+        (*_OF_SIZE, "decoder_layers", "decoder_heads"),
+        ("trim", "freeze"),
+    ),
+    "mlm": ((*_OF_LEARNING, "batch_tokens", "mask_share"), _OF_SIZE, ("trim", "freeze")),
+    "classify": (OF_LABELS, (), (*_OF_LEARNING, "batch_records", "trim", "freeze")),
+}
+MOST_TRIALS = 200
+_CHANGING_DEV = ("vocabulary", "most_vocabulary", "trim", "mask_share", "top_classes")
 _MUST_BE_POSITIVE = (
     *("context", "batch_tokens", "lr", "layers", "width", "heads", "feed_forward"),
-    "most_vocabulary",
+    *("most_vocabulary", "batch_records", "mask_share"),
 )
 _LEAST_VOCABULARY = FIRST_PIECE + 16  # the bytes, the special tokens and a few letters
 _SWITCHES = {"true": True, "false": False, "yes": True, "no": False, "on": True, "off": False}
@@ -45,8 +57,9 @@ class Settings:
     slurm: dict[str, str] = field(default_factory=dict)
 
 
-def parse_settings(given: Mapping[str, str], pretrained: bool) -> Settings:
-    of_preset = {f.name: f.type for f in fields(Preset) if f.name not in ("name", "automatic")}
+def parse_settings(given: Mapping[str, str], task: str, pretrained: bool) -> Settings:
+    always, new, continued = _SETTABLE[task]
+    of_preset = {f.name: f.type for f in fields(Preset) if f.name in (*always, *new, *continued)}
     of_tuning = {f.name: f.type for f in fields(Tuning)}
     preset, tuning, slurm = {}, {}, {}
     for spelled, text in given.items():
@@ -57,13 +70,32 @@ def parse_settings(given: Mapping[str, str], pretrained: bool) -> Settings:
             tuning[key] = _value(key, of_tuning[key], text)
         elif key not in of_preset:
             raise InputError(
-                f"train has no setting {key}. {suggestion(key, of_preset | of_tuning)}"
+                f"train has no setting {key} for the task {task}. "
+                f"{suggestion(key, of_preset | of_tuning)}"
             )
-        elif pretrained and key not in CHANGEABLE_AFTER_PRETRAINING:
+        elif pretrained and key in new:
             raise InputError(f"The model of --from decides {key}, so it cannot be set.")
+        elif not pretrained and key in continued:
+            raise InputError(f"{key} is a setting for the model of --from, and there is none.")
         else:
             preset[key] = _value(key, of_preset[key], text)
+    if preset.get("freeze") == "encoder" and task != "classify":
+        raise InputError("Only a classifier has a head to train on a frozen encoder.")
     return Settings(preset, Tuning(**tuning), slurm)
+
+
+def parse_sweep(given: Mapping[str, str], task: str, pretrained: bool) -> list[dict[str, Any]]:
+    """The changes of each trial: every combination of the values."""
+    choices = [[(key, value.strip()) for value in text.split(",")] for key, text in given.items()]
+    if (count := math.prod(map(len, choices))) > MOST_TRIALS:
+        raise InputError(f"--sweep asks for {count:,} trials, and the most is {MOST_TRIALS}.")
+    trials = [parse_settings(dict(trial), task, pretrained).preset for trial in product(*choices)]
+    if len(trials[0]) < len(given) or trials[0].keys() & _CHANGING_DEV:
+        raise InputError(
+            "--sweep compares runs on the same dev set, so it takes only settings of what a run "
+            f"learns, and none of {', '.join(_CHANGING_DEV)}."
+        )
+    return trials
 
 
 def _value(key: str, kind: Any, text: str) -> Any:

@@ -34,6 +34,7 @@ class Task(Protocol):
     model: torch.nn.Module
     blocks: list[torch.nn.Module]
     steps_per_epoch: int
+    measures: tuple[str, ...]
 
     def steps(self, start: int, share: Share) -> Iterator[Step]:
         """The endless steps from `start` on. Each holds the same examples, however it is shared."""
@@ -41,4 +42,4 @@ class Task(Protocol):
     def dev(self, share: Share) -> Step: ...
 
     def loss(self, batch: Any) -> Tensor:
-        """The sum over the batch's labels."""
+        """The sum over the batch's labels. When not training, one such for each of `measures`."""

@@ -27,7 +27,7 @@ def test_the_learning_rate_rises_holds_and_reaches_zero_at_the_bound(bound, seco
     ],
 )
 def test_the_size_suits_the_data_the_hardware_and_the_bound(text_bytes, bound, gpu, name):
-    assert suitable_preset(text_bytes, bound, gpus=gpu, threads=4).name == name
+    assert suitable_preset("lm", text_bytes, bound, gpus=gpu, threads=4).name == name
 
 
 def test_each_preset_has_room_in_a_batch_for_its_longest_window():

@@ -1,0 +1,1 @@
+"""Labels, augmentation, scores and the linear classifier. None of it needs torch."""

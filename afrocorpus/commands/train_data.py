@@ -1,0 +1,139 @@
+"""What `train` is to learn from its records: the task, what is usable, and what is dev."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pyarrow.compute as pc
+
+from afrocorpus.commands.declaration import Job
+from afrocorpus.commands.modelling import Tables, counted
+from afrocorpus.corpus.batch import Stage
+from afrocorpus.corpus.records import Kind
+from afrocorpus.errors import InputError
+from afrocorpus.evaluation.held_out import is_marked, write_marks
+from afrocorpus.evaluation.purposes import DESCRIPTIONS
+from afrocorpus.formats.reading import Records
+from afrocorpus.training.directions import (
+    Direction,
+    directions_in,
+    only_directions,
+    parse_directions,
+)
+from afrocorpus.training.plan import Survey
+
+if TYPE_CHECKING:
+    from afrocorpus.classification.classes import Classes
+
+
+def inferred_task(
+    records: Records, task: str | None, base: str | None, is_labelled: bool, is_new: bool
+) -> str:
+    """`base` is the purpose of --from, and `is_new` says that a size or tokenizer was given."""
+    is_pairs = records.kind is Kind.PAIR
+    has_labels = "label" in records.columns and base != "lm" and not is_new
+    if not task and (is_labelled or has_labels or base in ("classify", "encode")) and not is_pairs:
+        task = "classify"
+    task = task or ("translate" if is_pairs and base != "lm" else base or "lm")
+    if is_pairs and task == "lm":
+        raise InputError(
+            "A causal model takes documents or instructions, and these are pairs.\n"
+            "Turn them into instructions with build-instruct."
+        )
+    if task == "translate" and not is_pairs:
+        raise InputError(f"A translator takes pairs, not {records.kind} records. See align.")
+    if task == "mlm" and not base:
+        raise InputError("--task mlm adapts an encoder: give one, as in --from xlm-roberta-base.")
+    if task == "classify" and is_new:
+        raise InputError("A classifier is linear, or starts --from an encoder: it has no preset.")
+    if base and task not in (base, "classify"):
+        raise InputError(f"The model of --from is {DESCRIPTIONS[base]}, not {DESCRIPTIONS[task]}.")
+    return task
+
+
+@dataclass(frozen=True)
+class Data:
+    """`settings` go into the model's config."""
+
+    train: Tables
+    dev: Tables
+    survey: Survey
+    settings: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Lesson:
+    task: str
+    records: Records
+    directions: list[Direction]
+    columns: list[str]
+    renamed: Mapping[str, str]
+    top_classes: int
+
+    @classmethod
+    def asked(
+        cls,
+        task: str,
+        records: Records,
+        directions: Sequence[str],
+        labels: Sequence[str],
+        renamed: Mapping[str, str],
+        changes: Mapping[str, Any],
+    ) -> "Lesson":
+        if directions and task != "translate":
+            raise InputError("--direction is for a translator, which takes pairs.")
+        if (labels or renamed) and task != "classify":
+            raise InputError(f"--label and --label-map are for a classifier, not for {task}.")
+        columns = []
+        if task == "classify":
+            from afrocorpus.classification.classes import label_columns
+
+            columns = label_columns(records.columns, labels)
+        wanted = parse_directions(directions)
+        return cls(task, records, wanted, columns, renamed, changes.get("top_classes", 0))
+
+    @cached_property
+    def classes(self) -> "Classes":
+        from afrocorpus.classification.classes import Classes
+
+        train = Tables(self.records.only("train"))
+        return Classes.of(train, self.columns, self.renamed, self.top_classes)
+
+    def data(self, job: Job, folder: Path, scratch: Path) -> Data:
+        """Count the records in the summary, and leave in `folder` the marks of those held out."""
+        from afrocorpus.training.holding_out import hold_out
+        from afrocorpus.training.survey import surveyed
+
+        job.summary.read = 0
+        job.summary.rejected.clear()
+        usable, settings = self._usable()
+        train, held_out = counted(self.records.only("train"), job.summary, usable), ()
+        if "dev" in self.records.splits:
+            dev = counted(self.records.only("dev"), job.summary, usable)
+        else:
+            held_out = hold_out(train, job.seed, job.workers, scratch)
+            write_marks(held_out, folder)
+            is_dev = partial(is_marked, held_out)
+            train, dev = train.where(lambda table: pc.invert(is_dev(table))), train.where(is_dev)
+        return Data(train, dev, surveyed(train, job.summary, len(held_out)), settings)
+
+    def _usable(self) -> tuple[Stage | None, dict[str, Any]]:
+        if self.task == "classify":
+            return self.classes.usable, {"classes": self.classes.stored()}
+        if self.task == "translate":
+            directions = directions_in(Tables(self.records.only("train")), self.directions)
+            return partial(only_directions, directions), {"directions": directions}
+        return None, {}
+
+
+def note_survey(job: Job, survey: Survey) -> None:
+    summary = job.summary
+    summary.read = survey.read
+    summary.rejected.clear()
+    summary.rejected.update(survey.rejected)
+    if survey.held_out:
+        summary.notes.append(
+            f"There was no dev split, so {survey.held_out:,} records were held out."
+        )

@@ -1,0 +1,42 @@
+"""Pairs that a model wrote one side of, which is a side to learn from and never to imitate."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from afrocorpus.corpus.ids import child_ids
+from afrocorpus.corpus.records import with_columns
+from afrocorpus.corpus.schemas import as_strings
+from afrocorpus.languages import UNDETERMINED
+
+COLUMN = "machine_translated"  # holds "src" or "tgt"
+
+
+def both_ways(records: pa.Table) -> pa.Table:
+    """Each pair as it is and reversed, with its `row`, unless a model wrote the target."""
+    ways = []
+    for source, target in (("src", "tgt"), ("tgt", "src")):
+        columns = {"row": np.arange(len(records)), "src": records[source], "tgt": records[target]}
+        for side, name in (("src", source), ("tgt", target)):
+            columns[f"{side}_lang"] = records[f"{name}_lang"].fill_null(UNDETERMINED)
+        pairs = pa.table(columns)
+        if COLUMN in records.column_names:
+            pairs = pairs.filter(pc.not_equal(as_strings(records[COLUMN]), target).fill_null(True))
+        ways.append(pairs)
+    return pa.concat_tables(ways)
+
+
+def translated_pairs(
+    documents: pa.Table, written: pa.Array, sources: pa.Array, targets: pa.Array
+) -> pa.Table:
+    """Each document with a model's translation of it, under the document's licence and split."""
+    pairs = with_columns(
+        documents.drop_columns(["text", "lang"]),
+        id=child_ids(documents["id"], targets),
+        parent_id=documents["id"],
+        src=documents["text"],
+        tgt=written,
+        src_lang=sources,
+        tgt_lang=targets,
+    )
+    return with_columns(pairs, **{COLUMN: "tgt"})
