@@ -99,7 +99,8 @@ def _softmax(scores: np.ndarray) -> np.ndarray:
 def _features(counts: Sparse, buckets: np.ndarray, rarity: Floats) -> Sparse:
     numbers = np.full(BUCKETS, -1, np.int32)
     numbers[buckets] = np.arange(len(buckets))
-    return Sparse(*_weighted(*counts, numbers, rarity, np.searchsorted(buckets, FIRST_OF_WORDS)))
+    first_word = int(np.searchsorted(buckets, FIRST_OF_WORDS))
+    return Sparse(*_weighted(*counts, numbers, rarity, first_word))
 
 
 @float_kernel

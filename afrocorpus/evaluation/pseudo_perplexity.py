@@ -22,8 +22,8 @@ def add_scores(board: Scoreboard, name: str, model: MaskedModel, data: Iterable[
         # The second sides of pairs follow all the first.
         sources = records["source"].take(np.arange(len(texts)) % len(records))
         for column, values in (("source", sources), ("lang", texts["lang"])):
-            for value, *sums in zip(values.to_pylist(), tokens, nats, strict=True):
-                totals[column][value or "not stated"] += (1, *sums)
+            for value, *measures in zip(values.to_pylist(), tokens, nats, strict=True):
+                totals[column][value or "not stated"] += (1, *measures)
     for column, found in totals.items():
         sums = dict(sorted(found.items()))
         if len(sums) > 1:

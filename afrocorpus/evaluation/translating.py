@@ -143,7 +143,8 @@ class Translator:
     def _generate(self, sources: Ids, tag: str, beams: int, max_tokens: int | None) -> list[str]:
         most = max_tokens + 1 if max_tokens else self._context
         most = min(most, models.longest_context(self.network.config) or most)
-        end, written = self.tokenizer.eos_token_id, [[]] * len(sources)
+        end = self.tokenizer.eos_token_id
+        written: Ids = [[] for _ in sources]
         # One translation that repeats itself would keep its whole batch going, so each first has
         # ample room for its source, and only those that fill it go on to the most.
         limits = [min(most, (2 * len(ids) + 31) // 16 * 16) for ids in sources]

@@ -58,7 +58,9 @@ class ClassifierTask(PaddedTask):
             total = total + torch.stack([nats, wrong.sum().float()])
         return total[0] if self.model.training else total
 
-    def sorting_lengths(self, spans: Spans, rows: Indices, random: np.random.Generator) -> Indices:
+    def sorting_lengths(
+        self, spans: Spans, rows: Indices, random: np.random.Generator
+    ) -> np.ndarray:
         # Length often goes with class, and a step of one class teaches little.
         return spans.lengths[rows] * random.uniform(1, 1.5, len(rows))
 
@@ -114,7 +116,8 @@ def one_model_a_head(model: PreTrainedModel) -> dict[Path, PreTrainedModel]:
     classes = Classes.from_stored(models.own_settings(model.config)["classes"])
     if len(classes.names) == 1:
         return {}
-    *_, last = (module for module in model.modules() if isinstance(module, torch.nn.Linear))
+    body = set(model.base_model.modules())
+    *_, last = (m for m in model.modules() if isinstance(m, torch.nn.Linear) and m not in body)
     found: dict[Path, PreTrainedModel] = {}
     for (column, names), part in zip(classes.names.items(), classes.slices, strict=True):
         shared = {id(weight): weight for weight in model.parameters()}

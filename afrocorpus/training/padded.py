@@ -48,7 +48,7 @@ class PaddedTask(ABC):
         self.train, self._dev = Spans(train), Spans(dev)
         by_record = self.preset.batch_records
         self._costs = np.ones_like(self.train.lengths) if by_record else self.train.lengths
-        each = by_record or max(self.preset.batch_tokens, self._costs.max())
+        each = by_record or max(self.preset.batch_tokens, int(self._costs.max()))
         self.steps_per_epoch = max(1, int(self._costs.sum() // each))
         random = np.random.default_rng(seed)
         order = random.permutation(len(dev.lengths))
@@ -76,7 +76,9 @@ class PaddedTask(ABC):
     def dev(self, share: Share) -> Step:
         return self._shared(self._dev, self._dev_rows, share, [self.seed])
 
-    def sorting_lengths(self, spans: Spans, rows: Indices, random: np.random.Generator) -> Indices:
+    def sorting_lengths(
+        self, spans: Spans, rows: Indices, random: np.random.Generator
+    ) -> np.ndarray:
         return spans.lengths[rows] - spans.given[rows]
 
     def _by_length(self, spans: Spans, rows: Indices, random: np.random.Generator) -> Indices:

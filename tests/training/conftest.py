@@ -10,7 +10,24 @@ from pathlib import Path
 import pytest
 import sentencepiece
 
-WORDS = ["maji", "moto", "mtoto", "kitabu", "shule", "mvua", "water", "fire", "child", "book", "school", "rain", "the", "and", "na", "ya"]
+WORDS = [
+    "maji",
+    "moto",
+    "mtoto",
+    "kitabu",
+    "shule",
+    "mvua",
+    "water",
+    "fire",
+    "child",
+    "book",
+    "school",
+    "rain",
+    "the",
+    "and",
+    "na",
+    "ya",
+]
 
 
 def _sentences():
