@@ -195,7 +195,7 @@ def test_the_kenyan_recipe_repeats_the_users_files_as_the_paper_does(cli):
     files = {name: write(cli, name, 5) for name in ("wiki", "news", "sheng")}
     files["chats"] = cli.write("WhatsApp Chat with Amina.txt", chat)
     settings = [f"--set={name}={path}" for name, path in files.items()]
-    summary = cli.ok("run", "afribert-kenya", *settings)
+    summary = cli.ok("run", "afribert-kenya", "--set=models=false", *settings)
     rows = summary["tables"]["mixed: Sources"]
     assert [(row["source"], row["repeats"], row["mixed_records"]) for row in rows] == [
         ("wikipedia", 1, 5),

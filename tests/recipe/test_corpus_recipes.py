@@ -87,6 +87,7 @@ def test_ethiomt_merges_cleans_and_splits(cli, data):
         cli.write(f"d/{name}", b"\n".join((data / name).read_bytes().split(b"\n")[:300]))
     changes = [
         "data=d",
+        "models=false",
         'bibles=[{lang="wal", text="d/bible/ebible/wal-wal.txt.gz", source="eBible"}]',
         'public=[{lang="aar", eng="hornmt/eng.txt", text="hornmt/aar.txt", source="HornMT"}]',
     ]

@@ -104,7 +104,11 @@ def base_model(tmp_path):
         else:
             loader = transformers.AutoModelForMaskedLM
             shape |= {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2}
-            shape |= {"intermediate_size": 48, "hidden_dim": 48, "max_position_embeddings": 66}
+            shape = {
+                "intermediate_size": 48,
+                "hidden_dim": 48,
+                "max_position_embeddings": 66,
+            } | shape
         torch.manual_seed(0)
         config = transformers.AutoConfig.for_model(kind.replace("nllb", "m2m_100"), **shape)
         loader.from_config(config).save_pretrained(tmp_path / "base")

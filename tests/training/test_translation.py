@@ -92,8 +92,11 @@ def test_back_translation_is_two_commands_and_never_imitates_the_model(cli, run)
     cli.ok("predict", run, "--input", "mono.jsonl", "-o", "back")
     [pair] = cli.records("back")
     assert {name: pair[name] for name in ("src", "tgt", "src_lang", "tgt_lang", "license")} == {
-        "src": "ira tama", "tgt": "rain fire",
-        "src_lang": "wal", "tgt_lang": "eng", "license": "CC0-1.0",
+        "src": "ira tama",
+        "tgt": "rain fire",
+        "src_lang": "wal",
+        "tgt_lang": "eng",
+        "license": "CC0-1.0",
     }
     cli.write("pairs.jsonl", pairs(["swa"]))
     cli.ok("train", "pairs.jsonl", "back", "-o", "again", "--steps", 1, *TINY)
