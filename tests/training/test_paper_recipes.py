@@ -41,7 +41,7 @@ def test_afribert_kenya_compares_each_source_and_classifies(cli, data, base_mode
     names = ("wiki", "news", "sheng", "chats")
     for number, name in enumerate(names):
         cli.write(f"{name}.txt", "\n".join(texts[number::4]))
-    rows = [{"text": t, "intent": t[0] < "N", "urgency": len(t) % 2} for t in texts[:60]]
+    rows = [{"text": t, "intent": t[0] < "N", "urgency": t.count(" ") % 2} for t in texts[:60]]
     cli.write("intents.jsonl", rows)
     changes = [f"{name}={name}.txt" for name in names] + ["base=base", "steps=2", "limit=20"]
     changes += ["intents=intents.jsonl", "labels=[intent, urgency]", "classifier.epochs=1"]
