@@ -58,15 +58,16 @@ def load_runs(paths: Sequence[Path]) -> tuple[list[Run], list[Results]]:
         names = ["/".join(folder.parts[-depth:]) for folder in folders]
         if len(set(names)) == len(names):
             break
-    runs, scores = [], []
+    runs, on_test, on_dev = [], [], []
     for name, folder in zip(names, folders, strict=True):
-        is_run = _kind(folder) != "results"
-        if is_run:
-            curves = _curves(folder / METRICS_FILE)
-            runs.append(Run(name, curves, _settings(folder), _tokenizer(folder)))
-        if not is_run or (folder / RESULTS_FILE).is_file():
-            scores.append(Results.load(name, folder))
-    return runs, scores
+        if _kind(folder) == "results":
+            on_test.append(Results.load(name, folder))
+            continue
+        curves = _curves(folder / METRICS_FILE)
+        runs.append(Run(name, curves, _settings(folder), _tokenizer(folder)))
+        if (folder / RESULTS_FILE).is_file():
+            on_dev.append(Results.load(name, folder))
+    return runs, on_test + on_dev
 
 
 def _curves(path: Path) -> dict[str, list[tuple[float, float]]]:
