@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from afrocorpus.corpus.batch import Batch
@@ -16,7 +17,8 @@ from afrocorpus.corpus.schemas import as_strings
 from afrocorpus.errors import InputError, suggestion
 from afrocorpus.formats.text import is_blank
 
-USUAL_COLUMNS = ("label", "labels", "category", "intent", "topic", "sentiment", "class")
+_SYNONYMS = ("label", "labels", "class", "category")
+USUAL_COLUMNS = (*_SYNONYMS, "intent", "topic", "sentiment")
 MOST_CLASSES = 2000
 UNLABELLED, UNKNOWN = -1, -2
 
@@ -114,13 +116,29 @@ class Classes:
     def _label(self, cell: str) -> str:
         return self.renamed.get(_key(cell), _tidy(cell))
 
-    def cells(self, records: pa.Table) -> dict[str, pa.Array]:
-        """A lone head takes a usual column where its own is absent, as files differ in that."""
-        by_key, found = {_key(name): name for name in records.column_names}, {}
+    def require_columns(self, columns: Sequence[str], about: str) -> None:
+        for name, found in {"text": "text" in columns, **self._columns(columns)}.items():
+            if not found:
+                raise InputError(
+                    f"{about} has no column {name}, only {', '.join(columns)}.\n"
+                    f"Name it with --column {name}=NAME."
+                )
+
+    def _columns(self, columns: Sequence[str]) -> dict[str, str | None]:
+        """Files differ in what they call a lone label column."""
+        by_key, found = {_key(name): name for name in columns}, {}
         for name in self.names:
-            choices = [_key(name), *(USUAL_COLUMNS if len(self.names) == 1 else ())]
-            column = next((by_key[key] for key in choices if key in by_key), None)
+            is_plain = len(self.names) == 1 and _key(name) in _SYNONYMS
+            choices = [_key(name), *(_SYNONYMS if is_plain else ())]
+            found[name] = next((by_key[key] for key in choices if key in by_key), None)
+        return found
+
+    def cells(self, records: pa.Table) -> dict[str, pa.Array]:
+        found = {}
+        for name, column in self._columns(records.column_names).items():
             cells = records[column] if column else pa.nulls(len(records), pa.string())
+            if pa.types.is_floating(cells.type):
+                cells = pc.if_else(pc.is_nan(cells), None, cells)
             if pa.types.is_nested(cells.type):
                 raise InputError(f"{column} holds lists, and a record has one class in a column.")
             found[name] = flat(as_strings(cells)).fill_null("")

@@ -36,7 +36,7 @@ def feature_counts(texts: Texts) -> Sparse:
     offsets, data = text_buffers(pc.utf8_lower(texts))
     places = np.zeros(BUCKETS, np.int64)
     cuts = np.searchsorted(offsets[:-1], np.arange(0, offsets[-1], _BYTES_AT_ONCE))
-    bounds = np.unique([0, *cuts, len(texts)])
+    bounds = [0, *np.unique([*cuts[1:], len(texts)])]
     parts = [
         [found.copy() for found in _counted(offsets[begin : end + 1], data, _kinds(), places)]
         for begin, end in pairwise(bounds)

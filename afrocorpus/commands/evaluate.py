@@ -89,7 +89,8 @@ def evaluate(
         summary.tables, summary.changed = board.tables(), board.changed
         summary.notes += board.notes
         if staging:
-            write_results(summary, staging.folder)
+            paths = [os.fspath(given) for given in data if isinstance(given, str | os.PathLike)]
+            write_results(summary, staging.folder, [*names, *paths])
     return summary
 
 

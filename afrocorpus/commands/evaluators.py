@@ -1,14 +1,18 @@
 """What `evaluate` does with translators, masked models and classifiers."""
 
+from collections import Counter
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from itertools import chain
+from pathlib import Path
 from typing import Any
 
 from afrocorpus.commands.declaration import Job
+from afrocorpus.commands.modelling import columns_of
 from afrocorpus.corpus.records import Kind, kind_of
 from afrocorpus.errors import InputError
-from afrocorpus.evaluation.data_sets import DataSet
+from afrocorpus.evaluation.data_sets import DataSet, held_out_split
 from afrocorpus.evaluation.scoreboard import Scoreboard
 
 # It leaves the records that are to be scored, and counts them in the summary.
@@ -73,22 +77,24 @@ def of_classifiers(
     job: Job, names: list[str], data_sets: list[DataSet], narrowed: Narrow
 ) -> Scoreboard:
     """The first model's classes decide which records are scored."""
-    from afrocorpus.classification.classes import label_columns
     from afrocorpus.evaluation.classifiers import add_scores, baseline_of, load_classifier
 
-    model = load_classifier(names[0], job.workers)
-    columns = list(model.classes.names)
+    changed = Counter[str]()
+    model = load_classifier(names[0], job.workers, changed)
+    first = model.classes
     for data in data_sets:
-        has_own = columns[0].casefold() in map(str.casefold, data.columns)
-        label_columns(data.columns, columns if len(columns) > 1 or has_own else ())
-    usable = partial(model.classes.usable, scoring=True)
-    data_sets = [narrowed(data.then(usable)) for data in data_sets]
-    baseline = baseline_of(names[0])
-    board = new_board(names, data_sets, compares=baseline is not None)
-    for name, place in (
-        {n: n for n in names} | ({"linear baseline": baseline} if baseline else {})
-    ).items():
-        model = model if place == names[0] else load_classifier(place, job.workers)
+        scored = replace(data, split=data.split or held_out_split(data.splits))
+        first.require_columns(columns_of(scored) or data.columns, data.name)
+    data_sets = [narrowed(data.then(partial(first.usable, scoring=True))) for data in data_sets]
+    places: dict[str, str | Path] = {name: name for name in names}
+    if baseline := baseline_of(names[0]):
+        places["linear baseline"] = baseline
+    board = new_board(names, data_sets, compares=len(places) > 1)
+    for name, place in places.items():
+        model = model if name == names[0] else load_classifier(place, job.workers, Counter())
+        # A model with fewer classes than the first may not skip the records of the others.
+        classes = first if model.classes == first else replace(model.classes, top=0)
         for data in data_sets:
-            add_scores(board, name, model, data, data.name, job.seed)
+            add_scores(board, name, model, data, data.name, job.seed, classes)
+    board.changed += changed
     return board

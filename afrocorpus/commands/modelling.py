@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import Path
@@ -39,10 +39,25 @@ def purpose_of_model(command: str, name: str) -> str:
     return purpose_of(load_config(name))
 
 
-def write_results(summary: Summary, folder: Path) -> None:
-    """For `report`."""
-    results = {"tables": summary.tables, "notes": summary.notes}
-    (folder / "results.json").write_text(json.dumps(results, ensure_ascii=False), encoding="utf-8")
+def write_results(summary: Summary, folder: Path, paths: Iterable[str] = ()) -> None:
+    """For `report`. The folder may be shared, so it gets only the last name of `paths`."""
+    text = json.dumps({"tables": summary.tables, "notes": summary.notes}, ensure_ascii=False)
+    public: dict[str, str] = {}
+    for path in sorted(
+        {path for path in paths if path.startswith(("..", "~")) or Path(path).is_absolute()}
+    ):
+        name = Path(path).name
+        public[path] = f"{name} ({len(public) + 1})" if name in public.values() else name
+    for path in sorted(public, key=len, reverse=True):
+        text = text.replace(
+            *(json.dumps(s, ensure_ascii=False)[1:-1] for s in (path, public[path]))
+        )
+    (folder / "results.json").write_text(text, encoding="utf-8")
+
+
+def columns_of(corpus: Iterable[pa.Table]) -> list[str]:
+    """Those of any batch: a test file often lacks the labels, and inputs differ."""
+    return list(dict.fromkeys(name for records in corpus for name in records.column_names))
 
 
 @dataclass(frozen=True)
@@ -50,12 +65,14 @@ class Tables:
     """The usable records, as plain tables that can be read again and again."""
 
     records: Records
-    usable: Stage | None = None
+    stages: tuple[Stage, ...] = ()
     chosen: Callable[[pa.Table], pa.Array] | None = None
 
     def batches(self) -> Iterator[Batch]:
         for batch in self.records:
-            yield self.usable(batch) if self.usable and len(batch.records) else batch
+            for stage in self.stages:
+                batch = stage(batch) if len(batch.records) else batch
+            yield batch
 
     def __iter__(self) -> Iterator[pa.Table]:
         for batch in self.batches():
@@ -69,9 +86,9 @@ class Tables:
         return replace(self, chosen=chosen)
 
 
-def counted(records: Records, summary: Summary, usable: Stage | None = None) -> Tables:
+def counted(records: Records, summary: Summary, *stages: Stage) -> Tables:
     """Add the records to the summary, and make sure that some are usable."""
-    used_before, tables = summary.used, Tables(records, usable)
+    used_before, tables = summary.used, Tables(records, stages)
     for batch in tables.batches():
         summary.read += batch.read
         for rejected in batch.rejected:

@@ -14,7 +14,7 @@ from afrocorpus.corpus.batch import Batch
 from afrocorpus.corpus.records import Kind, groups, kind_of, with_columns
 from afrocorpus.errors import InputError
 from afrocorpus.evaluation.machine_translation import translated_pairs
-from afrocorpus.languages import UNDETERMINED, same_language
+from afrocorpus.languages import UNDETERMINED
 from afrocorpus.tokenization.texts import are_instructions, modelled_texts, prompts
 
 USUAL_MAX_TOKENS = 200
@@ -101,25 +101,48 @@ class Translating(Predictor):
         records, wanted = batch.records, self.options.tgt_lang
         is_pairs = kind_of(records.column_names) is Kind.PAIR
         sides = [records[name] for name in (("src_lang", "tgt_lang") if is_pairs else ("lang",))]
-        found = np.full((3, len(records)), "", object)
+        found = np.full((4, len(records)), "", object)
         for key, some in groups(pc.binary_join_element_wise(*sides, " ")) if len(records) else ():
             rows = np.arange(len(records)) if some is None else some
-            (source, *others), column = key.split(), "src" if is_pairs else "text"
-            target = others[0] if is_pairs else None
-            given = self.options.src_lang
-            if target and (
-                (wanted and same_language(wanted, source))
-                or (given and same_language(given, target))
-            ):
+            source, target = key.split() if is_pairs else (key, None)
+            column = "src" if is_pairs else "text"
+            if target and self._is_backwards(source, target):
                 source, target, column = target, source, "tgt"
+            if reason := self._obstacle(source, wanted or target):
+                found[3, rows] = reason
+                continue
             direction = self._direction(source, wanted or target)
             found[0, rows] = self._translate(records[column].take(rows).to_pylist(), direction)
             found[1, rows], found[2, rows] = direction
-        written, sources, targets = (pa.array(values, pa.string()) for values in found)
+        written, sources, targets, reasons = (pa.array(values, pa.string()) for values in found)
         if is_pairs:
-            return batch.with_records(with_columns(records, prediction=written))
-        batch = batch.with_records(translated_pairs(records, written, sources, targets))
-        return batch.reject(pc.equal(written, ""), "empty_translation")
+            batch = batch.with_records(with_columns(records, prediction=written))
+            return batch.reject(pc.not_equal(reasons, ""), reasons)
+        reasons = pc.if_else(pc.equal(reasons, ""), "empty_translation", reasons)
+        empty = pc.equal(written, "")
+        kept = (values.filter(pc.invert(empty)) for values in (written, sources, targets))
+        batch = batch.reject(empty, reasons)
+        return batch.with_records(translated_pairs(batch.records, *kept))
+
+    def _is_backwards(self, source: str, target: str) -> bool:
+        tag, options = self.model.tag, self.options
+        asked = ((options.tgt_lang, source), (options.src_lang, target))
+        return tag(source) != tag(target) and any(a and tag(a) == tag(b) for a, b in asked)
+
+    def _obstacle(self, stated: str, target: str | None) -> str | None:
+        """Why records in these languages cannot be translated. A wrong option is an error."""
+        tag, options = self.model.tag, self.options
+        source = None if options.src_lang or stated == UNDETERMINED else stated
+        if (source and not tag(source)) or (target and not options.tgt_lang and not tag(target)):
+            return "unknown_language"
+        if (
+            source
+            and target
+            and tag(source) == tag(target)
+            and not self.model.learnt(source, target)
+        ):
+            return "in_target_language"
+        return None
 
     def _direction(self, stated: str | None, target: str | None) -> tuple[str, str]:
         source = self.options.src_lang or (None if stated == UNDETERMINED else stated)
@@ -177,7 +200,7 @@ class Classifying(Predictor):
     def load(self, name: str) -> Any:
         from afrocorpus.evaluation.classifiers import load_classifier, predictions
 
-        model = load_classifier(name, self.job.workers)
+        model = load_classifier(name, self.job.workers, self.job.summary.changed)
         self._predict = partial(predictions, model)
         return model
 

@@ -3,14 +3,15 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pyarrow.compute as pc
 
 from afrocorpus.commands.declaration import Job
-from afrocorpus.commands.modelling import Tables, counted
-from afrocorpus.corpus.batch import Stage
+from afrocorpus.commands.modelling import Tables, columns_of, counted
+from afrocorpus.corpus.batch import Batch, Stage
 from afrocorpus.corpus.records import Kind
 from afrocorpus.errors import InputError
 from afrocorpus.evaluation.held_out import is_marked, write_marks
@@ -33,7 +34,8 @@ def inferred_task(
 ) -> str:
     """`base` is the purpose of --from, and `is_new` says that a size or tokenizer was given."""
     is_pairs = records.kind is Kind.PAIR
-    has_labels = "label" in records.columns and base != "lm" and not is_new
+    columns = columns_of(islice(Tables(records.only("train")), 1))
+    has_labels = "label" in columns and base != "lm" and not is_new
     if not task and (is_labelled or has_labels or base in ("classify", "encode")) and not is_pairs:
         task = "classify"
     task = task or ("translate" if is_pairs and base != "lm" else base or "lm")
@@ -90,7 +92,9 @@ class Lesson:
         if task == "classify":
             from afrocorpus.classification.classes import label_columns
 
-            columns = label_columns(records.columns, labels)
+            columns = label_columns(
+                columns_of(Tables(records.only("train"))) or records.columns, labels
+            )
         wanted = parse_directions(directions)
         return cls(task, records, wanted, columns, renamed, changes.get("top_classes", 0))
 
@@ -109,9 +113,10 @@ class Lesson:
         job.summary.read = 0
         job.summary.rejected.clear()
         usable, settings = self._usable()
-        train, held_out = counted(self.records.only("train"), job.summary, usable), ()
+        unseen = _without_leaks(self.records, scratch)
+        train, held_out = counted(self.records.only("train"), job.summary, *usable, *unseen), ()
         if "dev" in self.records.splits:
-            dev = counted(self.records.only("dev"), job.summary, usable)
+            dev = counted(self.records.only("dev"), job.summary, *usable)
         else:
             held_out = hold_out(train, job.seed, job.workers, scratch)
             write_marks(held_out, folder)
@@ -119,13 +124,32 @@ class Lesson:
             train, dev = train.where(lambda table: pc.invert(is_dev(table))), train.where(is_dev)
         return Data(train, dev, surveyed(train, job.summary, len(held_out)), settings)
 
-    def _usable(self) -> tuple[Stage | None, dict[str, Any]]:
+    def _usable(self) -> tuple[list[Stage], dict[str, Any]]:
         if self.task == "classify":
-            return self.classes.usable, {"classes": self.classes.stored()}
+            return [self.classes.usable], {"classes": self.classes.stored()}
         if self.task == "translate":
             directions = directions_in(Tables(self.records.only("train")), self.directions)
-            return partial(only_directions, directions), {"directions": directions}
-        return None, {}
+            return [partial(only_directions, directions)], {"directions": directions}
+        return [], {}
+
+
+def _without_leaks(records: Records, scratch: Path) -> list[Stage]:
+    """Records that nobody has split, such as back-translations, may repeat dev or test."""
+    from afrocorpus.evaluation.seen import Seen, write_seen
+
+    if None not in records.splits or not records.splits & {"dev", "test"}:
+        return []
+    write_seen(
+        chain(*(Tables(records.only(name)) for name in records.splits & {"dev", "test"})), scratch
+    )
+    held_out = Seen.load(scratch)
+    assert held_out
+
+    def unseen(batch: Batch) -> Batch:
+        is_unsplit = batch.records["split"].is_null().to_numpy()
+        return batch.reject(is_unsplit & held_out.holds(batch.records), "leak")
+
+    return [unseen]
 
 
 def note_survey(job: Job, survey: Survey) -> None:

@@ -19,6 +19,7 @@ from afrocorpus.errors import InputError
 from afrocorpus.evaluation.classifiers import BASELINE_FOLDER, add_scores, load_classifier
 from afrocorpus.evaluation.scoreboard import Scoreboard
 from afrocorpus.progress import notice
+from afrocorpus.tokenization.framing import CUT
 from afrocorpus.tokenization.tokenizer import Tokenizer
 from afrocorpus.training import checkpoints, launching
 from afrocorpus.training.baseline import DEV_FILE
@@ -27,7 +28,7 @@ from afrocorpus.training.export import export
 from afrocorpus.training.history import badness
 from afrocorpus.training.plan import Plan, stored_plan
 from afrocorpus.training.preparation import prepare
-from afrocorpus.training.request import CUT, Request
+from afrocorpus.training.request import Request
 from afrocorpus.training.session import Orders, Seat
 from afrocorpus.training.slurm import job_script
 from afrocorpus.training.stopping import STOP_FILE
@@ -183,7 +184,8 @@ def _export(job: Job, plan: Plan, work: Path, folder: Path) -> None:
     if plan.task == "classify":
         board, dev = Scoreboard(compares=True), [pq.read_table(work / DEV_FILE)]
         for name, place in (("encoder", folder), ("linear baseline", folder / BASELINE_FOLDER)):
-            add_scores(board, name, load_classifier(place, job.workers), dev, "dev", job.seed)
+            model = load_classifier(place, job.workers, board.changed)
+            add_scores(board, name, model, dev, "dev", job.seed)
         summary.tables |= board.tables()
         summary.notes += [*board.notes, "The figures are of dev."]
     summary.notes.append(f"Trained {outcome.model}.")

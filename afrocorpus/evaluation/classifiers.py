@@ -1,5 +1,6 @@
 """Opening and scoring a classifier, whether linear or an encoder."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Protocol
@@ -24,7 +25,8 @@ class Classifier(Protocol):
         """For each label column, the probability of each text's being of each class."""
 
 
-def load_classifier(name: str | Path, workers: int) -> Classifier:
+def load_classifier(name: str | Path, workers: int, changed: Counter[str]) -> Classifier:
+    """An encoder counts in `changed` the texts that it cuts."""
     if settings := linear_settings(name):
         return LinearClassifier.load(
             Path(name).expanduser(), Classes.from_stored(settings["classes"])
@@ -32,7 +34,7 @@ def load_classifier(name: str | Path, workers: int) -> Classifier:
     from afrocorpus.evaluation.encoders import EncoderClassifier
     from afrocorpus.evaluation.hardware import detect_hardware
 
-    return EncoderClassifier.load(name, detect_hardware(workers, "float32"))
+    return EncoderClassifier.load(name, detect_hardware(workers, "float32"), changed)
 
 
 def baseline_of(model: str | Path) -> Path | None:
@@ -51,10 +53,19 @@ def predictions(model: Classifier, texts: Sequence[str]) -> dict[str, tuple[list
 
 
 def add_scores(
-    board: Scoreboard, name: str, model: Classifier, data: Iterable[pa.Table], about: str, seed: int
+    board: Scoreboard,
+    name: str,
+    model: Classifier,
+    data: Iterable[pa.Table],
+    about: str,
+    seed: int,
+    classes: Classes | None = None,
 ) -> None:
-    """`about` names the data. The first model to be scored on it also gets the tables by class."""
-    for column, by_language in _confusions(model, data):
+    """`about` names the data, and `classes` reads its labels if the model's own should not.
+
+    The first model to be scored on it also gets the tables by class.
+    """
+    for column, by_language in _confusions(model, data, classes or model.classes):
         of_column = f" of {column}" * (len(model.classes.names) > 1)
         rows = [{"lang": code} | found.with_intervals(seed) for code, found in by_language.items()]
         board.add(f"Classification{of_column}", rows, name, about)
@@ -65,7 +76,7 @@ def add_scores(
 
 
 def _confusions(
-    model: Classifier, data: Iterable[pa.Table]
+    model: Classifier, data: Iterable[pa.Table], classes: Classes
 ) -> Iterator[tuple[str, dict[str, Confusions]]]:
     """By label column and language, and for all languages together if there are several."""
     pairs: dict[str, dict[str, list[tuple[str, str]]]] = {name: {} for name in model.classes.names}
@@ -73,7 +84,7 @@ def _confusions(
         found = predictions(model, records["text"].to_pylist())
         codes = records["lang"].to_pylist()
         for (column, (answers, _)), right in zip(
-            found.items(), model.classes.labels(records), strict=True
+            found.items(), classes.labels(records), strict=True
         ):
             for code, answer, label in zip(codes, answers, right, strict=True):
                 if label:

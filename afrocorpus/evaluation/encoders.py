@@ -1,8 +1,9 @@
 """Running encoders: filling a mask, pseudo-perplexity, and classifying."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ from afrocorpus.evaluation import models
 from afrocorpus.evaluation.hardware import Hardware
 from afrocorpus.evaluation.padding import inputs_of, like_lengths
 from afrocorpus.progress import bar
-from afrocorpus.tokenization.framing import Frame
+from afrocorpus.tokenization.framing import CUT, Frame
 
 TOKENS_AT_ONCE = {"cpu": 2048, "cuda": 32768}
 USUAL_CONTEXT = 512
@@ -40,6 +41,7 @@ class _Encoder:
     network: PreTrainedModel
     frame: Frame
     hardware: Hardware
+    changed: Counter[str] = field(default_factory=Counter)
 
     @staticmethod
     def _opened(name: str | Path, purpose: str, hardware: Hardware) -> tuple[Any, Frame, Hardware]:
@@ -52,7 +54,9 @@ class _Encoder:
         return network, Frame(models.load_tokenizer(name), context), hardware
 
     def _inputs(self, rows: Sequence[Sequence[int]]) -> dict[str, Tensor]:
-        return inputs_of(rows, self.frame.tokenizer.pad_token_id, self.hardware.device)
+        pad = self.network.config.pad_token_id
+        pad = self.frame.tokenizer.pad_token_id if pad is None else pad
+        return inputs_of(rows, pad, self.hardware.device)
 
     @property
     def _tokens_at_once(self) -> int:
@@ -108,8 +112,10 @@ class MaskedModel(_Encoder):
 
 class EncoderClassifier(_Encoder):
     @classmethod
-    def load(cls, name: str | Path, hardware: Hardware) -> "EncoderClassifier":
-        return cls(*cls._opened(name, "classify", hardware))
+    def load(
+        cls, name: str | Path, hardware: Hardware, changed: Counter[str]
+    ) -> "EncoderClassifier":
+        return cls(*cls._opened(name, "classify", hardware), changed)
 
     @property
     def classes(self) -> Classes:
@@ -120,7 +126,8 @@ class EncoderClassifier(_Encoder):
 
     @torch.inference_mode()
     def chances(self, texts: Sequence[str]) -> list[np.ndarray]:
-        rows, _ = self.frame.beginnings(texts)
+        rows, cut = self.frame.beginnings(texts)
+        self.changed[CUT] += cut
         logits = torch.empty(len(rows), self.network.config.num_labels)
         with bar("Classifying", total=len(rows)) as shown:
             for chosen in like_lengths(list(map(len, rows)), self._tokens_at_once):

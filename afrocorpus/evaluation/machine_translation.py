@@ -13,16 +13,21 @@ COLUMN = "machine_translated"  # holds "src" or "tgt"
 
 
 def both_ways(records: pa.Table) -> pa.Table:
-    """Each pair as it is and reversed, with its `row`, unless a model wrote the target."""
+    """Each pair as it is and reversed, with its `row`, unless a model wrote the target.
+
+    A pair within one language, such as a text before and after its tone marks, is not reversed.
+    """
     ways = []
     for source, target in (("src", "tgt"), ("tgt", "src")):
         columns = {"row": np.arange(len(records)), "src": records[source], "tgt": records[target]}
         for side, name in (("src", source), ("tgt", target)):
             columns[f"{side}_lang"] = records[f"{name}_lang"].fill_null(UNDETERMINED)
         pairs = pa.table(columns)
+        wanted = pc.or_(pc.not_equal(pairs["src_lang"], pairs["tgt_lang"]), source == "src")
         if COLUMN in records.column_names:
-            pairs = pairs.filter(pc.not_equal(as_strings(records[COLUMN]), target).fill_null(True))
-        ways.append(pairs)
+            by_people = pc.not_equal(as_strings(records[COLUMN]), target).fill_null(True)
+            wanted = pc.and_(wanted, by_people)
+        ways.append(pairs.filter(wanted))
     return pa.concat_tables(ways)
 
 

@@ -135,7 +135,9 @@ def load_network(
     except (OSError, SafetensorError) as error:
         raise InputError(
             f"The model.safetensors of {name} is missing or damaged. Copy or fetch it again.\n"
-            "Weights in another format, such as pytorch_model.bin, are never opened."
+            "A pytorch_model.bin is never opened. If you trust one, convert it in Python: "
+            f"transformers.{NETWORKS[purpose].__name__}.from_pretrained(NAME).save_pretrained(DIR)"
+            ", and the same with AutoTokenizer."
         ) from error
     except (ImportError, ValueError) as error:  # as for a quantised model
         cause = str(error).strip().partition("\n")[0]

@@ -123,6 +123,10 @@ class Seen:
     def is_sample(self) -> bool:
         return any(one.limit < _KEY_SPACE for one in (self, *self.others))
 
+    def holds(self, records: pa.Table) -> NDArray[np.bool_]:
+        """Which records are found in this one sketch."""
+        return self._weights(records) > 0
+
     def overlap_of(self, test: Iterable[pa.Table]) -> Overlap:
         sizes, found = [], 0.0
         for records in test:

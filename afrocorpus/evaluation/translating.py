@@ -66,8 +66,10 @@ class Translator:
         return cls(str(name), network, tokenizer, tags, directions, hardware, changed)
 
     def tag(self, code: str) -> str | None:
+        """A code with no script also names a language that a Hub model has in just one."""
         alike = [known for known in self.tags if languages.same_language(code, known)]
-        listed = listed_as(code, self.tags) or (alike[0] if len(alike) == 1 else None)
+        only = alike[0] if len(alike) == 1 and "_" not in code and not self.directions else None
+        listed = listed_as(code, self.tags) or only
         return self.tags[listed] if listed else None
 
     def learnt(self, source: str, target: str) -> bool:
@@ -87,7 +89,7 @@ class Translator:
                 for given, code in zip((source, target), direction, strict=True)
             )
         ]
-        if len(fitting) != 1:
+        if len({(self.tags[one], self.tags[other]) for one, other in fitting}) != 1:
             known = ", ".join(map("-".join, self.directions)) or "many languages"
             raise InputError(f"Give --src-lang and --tgt-lang. {self.name} translates {known}.")
         return fitting[0]

@@ -10,6 +10,8 @@ from afrocorpus.errors import InputError
 from afrocorpus.tokenization.examples import Ids
 from afrocorpus.tokenization.vocabulary import plain_ids
 
+CUT = "cut to fit the context"
+
 
 @dataclass(frozen=True)
 class Frame:

@@ -13,13 +13,14 @@ from afrocorpus.tokenization.vocabulary import plain_ids
 
 # As in M2M100 and our own models; NLLB; mBART-50.
 _TAG = re.compile(r"__(\w+)__|([a-z]{3}_[A-Z][a-z]{3})|([a-z]{2})_[A-Z]{2}")
+_ODD_CODES = {"ns": "nso"}  # M2M100's
 
 
 def tags_of(tokenizer: Any) -> dict[str, str]:
     """The token of each language that the tokenizer has one for."""
     tokens = [*tokenizer.get_added_vocab(), *getattr(tokenizer, "lang_token_to_id", ())]
     names = {found[found.lastindex or 0]: t for t in tokens if (found := _TAG.fullmatch(t))}
-    return {languages.find(name) or name: token for name, token in names.items()}
+    return {languages.find(_ODD_CODES.get(name, name)) or name: t for name, t in names.items()}
 
 
 def listed_as(code: str, known: Iterable[str]) -> str | None:

@@ -21,7 +21,7 @@ _UNMATCHABLE = -1000.0
 
 
 def plain_ids(tokenizer: Any, texts: Sequence[str]) -> list[list[int]]:
-    """With no special token, even where a text spells one."""
+    """With no special token around them, nor, if the tokenizer can help it, within."""
     if not texts:
         return []
     options = {"add_special_tokens": False, "split_special_tokens": True, "verbose": False}

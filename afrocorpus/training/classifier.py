@@ -4,6 +4,7 @@ from collections import Counter
 from copy import deepcopy
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +22,7 @@ from afrocorpus.evaluation import models
 from afrocorpus.evaluation.padding import NO_LABEL, model_inputs, padded
 from afrocorpus.evaluation.windows import Indices
 from afrocorpus.tokenization.examples import Examples, joined_examples
-from afrocorpus.tokenization.framing import Frame
+from afrocorpus.tokenization.framing import CUT, Frame
 from afrocorpus.training.baseline import train_baseline
 from afrocorpus.training.padded import Arrays, PaddedTask, Spans
 from afrocorpus.training.plan import Survey
@@ -31,7 +32,7 @@ from afrocorpus.training.pretrained import (
     fitted_tokenizer,
     tuning_preset,
 )
-from afrocorpus.training.request import CUT, Corpus, Request, Start
+from afrocorpus.training.request import Corpus, Request, Start
 
 HEADS_FOLDER = "heads"
 # Over the width. A head on its own can learn far faster than an encoder dares to.
@@ -74,7 +75,7 @@ def start(train: Corpus, dev: Corpus, survey: Survey, request: Request, folder: 
     config = models.load_config(base)
     if config.is_encoder_decoder:
         raise InputError(f"{base} is a translator. A classifier starts from an encoder.")
-    config.afrocorpus = {}
+    config.afrocorpus, is_causal = {}, models.purpose_of(config) == "lm"
     rate = FROZEN_RATE if request.changes.get("freeze") == "encoder" else RATE
     usual = {"batch_tokens": 4096, "batch_records": 16, "freeze": "embeddings"}
     preset = tuning_preset(request, config, rate=rate, context=256, **usual)
@@ -87,23 +88,24 @@ def start(train: Corpus, dev: Corpus, survey: Survey, request: Request, folder: 
     config.problem_type = "single_label_classification"
     torch.manual_seed(request.seed)
     network = models.load_network(base, config, "classify", new_head=True)
-    if network.config.pad_token_id is None:
+    if is_causal or config.pad_token_id is None:
+        # It reads the last token that is not padding, which it knows by this id.
         network.config.pad_token_id = given.pad_token_id
     fit_embeddings(network, kept, len(tokenizer), request.seed)
     network.config.afrocorpus = dict(request.settings)
     network.save_pretrained(folder)
     tokenizer.model_max_length = preset.context
     tokenizer.save_pretrained(folder)
-    frame, changed = Frame(tokenizer, preset.context), Counter[str]()
+    frame = Frame(tokenizer, preset.context)
+    cut = sum(frame.beginnings(part["text"].to_pylist())[1] for part in chain(train, dev))
 
     def encode(records: pa.Table) -> Examples:
-        texts, cut = frame.beginnings(records["text"].to_pylist())
-        changed[CUT] += cut
+        texts, _ = frame.beginnings(records["text"].to_pylist())
         numbers = classes.numbers(records)
         return joined_examples(np.where(numbers < 0, NO_LABEL, numbers).tolist(), texts)
 
     learnt = train_baseline(train, dev, classes, request.changes, request.seed, folder.parent)
-    return Start(preset, network.config, encode, changed, train=learnt)
+    return Start(preset, network.config, encode, Counter({CUT: cut}), train=learnt)
 
 
 def _name_labels(config: Any, labels: list[str]) -> None:

@@ -20,13 +20,13 @@ from afrocorpus.training.fitting import Fit
 from afrocorpus.training.history import History, Log, Row
 from afrocorpus.training.optimizers import Optimizer
 from afrocorpus.training.parallel import Objective, Team
+from afrocorpus.training.plan import EVALUATIONS
 from afrocorpus.training.presets import Preset
 from afrocorpus.training.schedule import Schedule
 from afrocorpus.training.stopping import STOP_FILE
 from afrocorpus.training.task import Share, Step, Task
 
 STEPS_PER_ROW = 10
-LEAST_EVALUATIONS = 10
 MOST_STEPS_BETWEEN_EVALUATIONS = 1000
 STEPS_TO_DOUBLE_LOSS_SCALE = 500
 
@@ -44,7 +44,9 @@ class Trainer:
         team: Team,
         work: Path,
         seed: int,
+        evaluations: int = EVALUATIONS,
     ) -> None:
+        self.evaluations = evaluations
         self.task, self.preset, self.schedule, self.hardware = task, preset, schedule, hardware
         self.fit, self.team, self.work, self.seed = fit, team, work, seed
         self.share = Share(team.rank, team.size, fit.micro_batch_tokens)
@@ -83,7 +85,7 @@ class Trainer:
                 stopping = self.step(next(steps))
                 after = self._progress()
                 evaluate = (
-                    int(after * LEAST_EVALUATIONS) > int(before * LEAST_EVALUATIONS)
+                    int(after * self.evaluations) > int(before * self.evaluations)
                     or history.step % MOST_STEPS_BETWEEN_EVALUATIONS == 0
                 )
                 if evaluate or history.step == 1 or history.step % STEPS_PER_ROW == 0:

@@ -15,7 +15,7 @@ from afrocorpus.evaluation.encoders import logits_at
 from afrocorpus.evaluation.padding import NO_LABEL, model_inputs
 from afrocorpus.evaluation.windows import Indices
 from afrocorpus.tokenization.examples import Examples, joined_examples
-from afrocorpus.tokenization.framing import Frame
+from afrocorpus.tokenization.framing import CUT, Frame
 from afrocorpus.tokenization.texts import modelled_texts
 from afrocorpus.training.padded import Arrays, PaddedTask, Spans
 from afrocorpus.training.plan import Survey
@@ -25,7 +25,7 @@ from afrocorpus.training.pretrained import (
     fitted_tokenizer,
     tuning_preset,
 )
-from afrocorpus.training.request import CUT, Corpus, Request, Start
+from afrocorpus.training.request import Corpus, Request, Start
 
 # Of the chosen tokens, as in BERT. The rest stay as they are.
 MASKED, SCRAMBLED = 0.8, 0.1

@@ -10,6 +10,7 @@ from afrocorpus.errors import InputError
 from afrocorpus.training.presets import Preset
 
 FORMAT_VERSION = 1
+EVALUATIONS = 10  # of dev loss in a run, and more in a long one
 PLAN_FILE = "plan.json"
 START_FOLDER = "start"  # The config and tokenizer, and with --from the weights.
 
@@ -45,6 +46,7 @@ class Plan:
     dev_tokens: int
     origin: str = ""
     task: str = "lm"
+    evaluations: int = EVALUATIONS
 
     def store(self, folder: Path) -> None:
         content = json.dumps({"format": FORMAT_VERSION} | asdict(self))

@@ -7,12 +7,13 @@ from afrocorpus.corpus.places import flush, remove_tree
 from afrocorpus.errors import InputError, system_errors_as_such
 from afrocorpus.evaluation.purposes import FORMAT_VERSION
 from afrocorpus.evaluation.seen import SEEN_FILES, inherit_seen, write_seen
+from afrocorpus.tokenization.framing import CUT
 from afrocorpus.training import causal, classifier, masked, translation
 from afrocorpus.training.architectures import parameters_of
 from afrocorpus.training.cache import open_cache, write_cache
-from afrocorpus.training.plan import START_FOLDER, Plan, Survey
+from afrocorpus.training.plan import EVALUATIONS, START_FOLDER, Plan, Survey
 from afrocorpus.training.presets import Preset, tokens_of_run
-from afrocorpus.training.request import CUT, Corpus, Request
+from afrocorpus.training.request import Corpus, Request
 
 STARTS = {
     "lm": causal.start,
@@ -63,26 +64,31 @@ def prepare(train: Corpus, dev: Corpus, survey: Survey, request: Request, folder
     tokens, size = int(lengths.sum()), parameters_of(config)
     cut = int((lengths > preset.context).sum()) if request.task == "lm" else start.changed[CUT]
     preset = _with_suitable_batch(preset, tokens, len(lengths), request)
-    dev_tokens = _suitable_dev_tokens(preset, size, tokens, len(lengths), request)
+    dev_tokens, evaluations = _suitable_dev(preset, size, tokens, len(lengths), request)
     survey = replace(survey, rejected=survey.rejected | +start.rejected)
     base = request.base and preset.name
     sizes = (tokens, cut, request.dev_tokens or dev_tokens)
-    plan = Plan(preset, request.changes, base, size, survey, *sizes, request.origin, request.task)
+    others = (request.origin, request.task, evaluations)
+    plan = Plan(preset, request.changes, base, size, survey, *sizes, *others)
     plan.store(folder)
     return plan
 
 
-def _suitable_dev_tokens(
+def _suitable_dev(
     preset: Preset, parameters: int, tokens: int, records: int, request: Request
-) -> int:
-    """The sample on which dev loss is measured: a small part of the run, and at least a window."""
+) -> tuple[int, int]:
+    """The tokens on which dev loss is measured, and how often: a small part of the run."""
     affordable = int(DEV_WORK["gpu" if request.gpus else "cpu"] / parameters)
     run = tokens_of_run(preset, parameters, tokens, request.bound, request.gpus, request.threads)
     most = MOST_DEV_BATCHES * max(preset.batch_tokens, LEAST_DEV_TOKENS)
     wanted = min(most, max(int(DEV_SHARE_OF_RUN * run), LEAST_DEV_TOKENS))
-    # Far fewer of these tasks' tokens have a label.
+    sample = max(min(affordable, wanted), preset.context)
+    # Few of these tasks' tokens have a label, so a short run measures less often instead.
     least = {"mlm": LEAST_DEV_TOKENS, "classify": LEAST_DEV_RECORDS * tokens // records}
-    return max(min(affordable, wanted), preset.context, least.get(request.task, 0))
+    if least.get(request.task, 0) <= affordable:
+        return max(sample, least.get(request.task, 0)), EVALUATIONS
+    times = int(2 * DEV_SHARE_OF_RUN * EVALUATIONS * run / least[request.task])
+    return least[request.task], min(max(times, 2), EVALUATIONS)
 
 
 def _with_suitable_batch(preset: Preset, tokens: int, records: int, request: Request) -> Preset:

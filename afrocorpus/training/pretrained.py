@@ -78,13 +78,16 @@ def _texts(corpus: Corpus) -> Iterator[list[str]]:
 @torch.no_grad()
 def fit_embeddings(network: PreTrainedModel, kept: list[int], pieces: int, seed: int) -> None:
     """Keep these rows, in this order, and add typical ones until there are `pieces`."""
-    rows = len(network.get_input_embeddings().weight)
+    rows = len(embeddings := network.get_input_embeddings().weight)
     if len(kept) == pieces == kept[-1] + 1 <= rows:
         return
     torch.manual_seed(seed)
     # A tokenizer may name more pieces than its model has rows for.
     kept = [number for number in kept if number < rows]
     earlier = [table[kept] for table in _by_piece(network)]
+    if (head := network.get_output_embeddings()) and head.weight is not embeddings:
+        # mT5's config says that they are tied, and resizing would believe it.
+        network.config.tie_word_embeddings = False
     network.resize_token_embeddings(pieces, mean_resizing=False)
     for table, old in zip(_by_piece(network), earlier, strict=True):
         table[: len(old)] = old

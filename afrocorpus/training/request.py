@@ -12,8 +12,6 @@ from afrocorpus.tokenization.tokenizer import Tokenizer
 from afrocorpus.training.presets import Preset
 from afrocorpus.training.schedule import Bound
 
-CUT = "cut to fit the context"
-
 type Corpus = Iterable[pa.Table]
 
 

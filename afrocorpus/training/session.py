@@ -1,9 +1,10 @@
 """One process's part in training a prepared run."""
 
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+import torch
 from torch.distributed import Store
 
 from afrocorpus.errors import AfrocorpusError
@@ -67,6 +68,8 @@ def train_here(work: Path, orders: Orders, seat: Seat, store: Store | None = Non
     if preset.freeze == "nothing":
         require_memory(plan.parameters, hardware, seat.size, seat.neighbours)
     model = starting_network(work / START_FOLDER, plan.base is not None, seed)
+    if "t5" in model.config.model_type and hardware.precision == torch.float16:
+        hardware = replace(hardware, precision=torch.float32)  # Its activations overflow.
     train, dev = open_cache(work / "train"), open_cache(work / "dev")
     task: Task
     if plan.task == "lm":
@@ -85,7 +88,7 @@ def train_here(work: Path, orders: Orders, seat: Seat, store: Store | None = Non
     device = hardware.device
     joining = joined(store, seat.rank, seat.size, device) if store else nullcontext(Team(device))
     with joining as team, advice_on_compiling(), advice_on_memory(fit), signals_ask_to_stop(work):
-        trainer = Trainer(task, preset, schedule, hardware, fit, team, work, seed)
+        trainer = Trainer(task, preset, schedule, hardware, fit, team, work, seed, plan.evaluations)
         finished = trainer.run(orders.checkpoint_seconds)
     if not finished:
         raise AfrocorpusError(

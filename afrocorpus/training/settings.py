@@ -90,10 +90,12 @@ def parse_sweep(given: Mapping[str, str], task: str, pretrained: bool) -> list[d
     if (count := math.prod(map(len, choices))) > MOST_TRIALS:
         raise InputError(f"--sweep asks for {count:,} trials, and the most is {MOST_TRIALS}.")
     trials = [parse_settings(dict(trial), task, pretrained).preset for trial in product(*choices)]
-    if len(trials[0]) < len(given) or trials[0].keys() & _CHANGING_DEV:
+    # A shorter context drops a translator's long pairs, and moves a masked model's windows.
+    barred = [*_CHANGING_DEV, *["context"] * (task in ("translate", "mlm"))]
+    if len(trials[0]) < len(given) or trials[0].keys() & barred:
         raise InputError(
             "--sweep compares runs on the same dev set, so it takes only settings of what a run "
-            f"learns, and none of {', '.join(_CHANGING_DEV)}."
+            f"learns, and none of {', '.join(barred)}."
         )
     return trials
 

@@ -16,9 +16,10 @@ from afrocorpus.evaluation.cross_entropy import label_nats, total_nats
 from afrocorpus.evaluation.padding import NO_LABEL, model_inputs, padded
 from afrocorpus.evaluation.translating import USUAL_CONTEXT, USUAL_SOURCE_TOKENS, beam_search
 from afrocorpus.evaluation.windows import Indices
+from afrocorpus.progress import notice
 from afrocorpus.tokenization.examples import Examples, joined_examples
 from afrocorpus.tokenization.export import save_tokenizer
-from afrocorpus.tokenization.language_tags import add_tags, tagged
+from afrocorpus.tokenization.language_tags import add_tags, tagged, tags_of
 from afrocorpus.tokenization.tokenizer import BEGIN, END, PAD
 from afrocorpus.tokenization.vocabulary import editable
 from afrocorpus.training.directions import in_directions
@@ -143,7 +144,10 @@ def _pretrained(
     config.update({name: 0.0 for name in vars(config) if name.endswith("layerdrop")})
     tokenizer = editable(models.load_tokenizer(base))
     tokenizer, kept = fitted_tokenizer(tokenizer, train, preset.trim, least_uses=1)
+    known = tags_of(tokenizer).values()
     tags = add_tags(tokenizer, codes)
+    if new := [code for code, tag in tags.items() if tag not in known]:
+        notice(f"The model had no tag for {', '.join(new)}, and now has.")
     network = models.load_network(base, config, "translate")
     fit_embeddings(network, kept, len(tokenizer), request.seed)
     network.config.afrocorpus = dict(models.own_settings(config))

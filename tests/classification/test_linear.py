@@ -12,11 +12,13 @@ import pyarrow as pa
 import pytest
 import regex
 
+import afrocorpus
 from afrocorpus.classification.augmenting import enlarged
 from afrocorpus.classification.classes import Classes
 from afrocorpus.classification.ngrams import Sparse, feature_counts
 from afrocorpus.classification.scores import Confusions
 from afrocorpus.classification.svm import Solver
+from afrocorpus.errors import InputError
 
 STEMS = {"sport": "dlal", "health": "gul", "politics": "khetho", "weather": "vula"}
 
@@ -115,6 +117,33 @@ def test_a_mistake_is_named(cli, options, message):
     assert message in cli.refused("train", "in.jsonl", "-o", "run", *options.split())
 
 
+def test_a_test_file_with_no_labels_still_gives_a_classifier(cli):
+    cli.write("set/train.jsonl", [{"text": row["text"], "label": row["label"]} for row in news()])
+    cli.write("set/test.jsonl", [{"text": "ukudlala"}, {"text": " "}])
+    cli.ok("train", "set", "-o", "run")
+    cli.ok("predict", "run", "--input", "set", "--split", "test", "-o", "out.jsonl")
+    assert [row["prediction"] for row in cli.records("out.jsonl")] == ["sport"]
+
+
+def test_another_column_or_a_nan_is_no_label(cli):
+    topics = pa.table({"text": ["a", "b"] * 9, "topic": [1.0, 2.0, float("nan")] * 6})
+    topics = topics.append_column("split", [["train"] * 12 + ["dev"] * 6])
+    other = pa.table({"text": ["c"], "sentiment": ["good"]})
+    assert afrocorpus.train([topics, other], "run", label="topic").rejected == {"no_label": 7}
+    with pytest.raises(InputError, match="has no column topic"):
+        afrocorpus.evaluate("run", other)
+
+
+def test_compared_models_are_scored_on_the_same_records_and_no_path_is_kept(cli):
+    data = cli.write("in.jsonl", news()).resolve()
+    cli.ok("train", data, "-o", "all")
+    cli.ok("train", data, "-o", "top", "--set=top_classes=2")
+    summary = cli.ok("evaluate", Path("all").resolve(), data, "--compare=top", "-o", "scores")
+    assert [row["records"] for row in summary["tables"]["Classification"]] == [40, 40]
+    results = Path("scores/results.json").read_text("utf-8")
+    assert "By class, in.jsonl" in results and str(data.parent) not in results
+
+
 def test_a_damaged_or_newer_model_is_refused(cli):
     cli.ok("train", cli.write("in.jsonl", news()), "-o", "run")
     weights, config = Path("run/linear.npz"), Path("run/config.json")
@@ -128,6 +157,7 @@ def test_features_are_counted_as_a_plain_reference_counts_them():
     chance = random.Random(0)
     texts = ["".join(chance.choices("aab ọ́Bሰ.\n😀'", k=chance.randrange(40))) for _ in range(200)]
     found = feature_counts(pa.array(texts))
+    assert feature_counts(pa.array([], pa.string())).offsets.tolist() == [0]
     agreeing = 0
     for row, text in enumerate(texts):
         words = [f" {word} " for word in regex.findall(r"[\pL\pM']+|\S", text.lower())]

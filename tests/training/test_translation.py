@@ -165,6 +165,56 @@ def test_a_pretrained_model_learns_a_new_language_and_its_letters(
     assert card_output("run", "water book") == ours
 
 
+def test_an_untied_head_keeps_its_weights(cli, base_model):
+    """As in mT5, whose config says otherwise."""
+    from safetensors.torch import load_file, save_file
+
+    base_model("t5", tie_word_embeddings=False)
+    weights = load_file("base/model.safetensors")
+    weights["lm_head.weight"] = torch.randn_like(weights["shared.weight"])
+    save_file(weights, "base/model.safetensors", {"format": "pt"})
+    cli.write("pairs.jsonl", pairs(count=20))
+    cli.ok("train", "pairs.jsonl", "-o", "run", "--from=base", "--steps=1", "--lr=1e-12")
+    ids = torch.tensor([[5, 6, 7]])
+    old, new = (
+        transformers.AutoModelForSeq2SeqLM.from_pretrained(name)(ids, decoder_input_ids=ids).logits
+        for name in ("base", "run")
+    )
+    torch.testing.assert_close(new[..., :40], old[..., :40])
+
+
+def test_a_language_has_one_tag_under_any_code_and_a_script_has_its_own(cli, run):
+    rows = pairs(["swa"], count=40)
+    rows = [row | {"tgt_lang": "swh"} if number % 3 else row for number, row in enumerate(rows)]
+    options = ["--direction=eng-swa", "--steps=1", *TINY]
+    assert not cli.ok("train", cli.write("p.jsonl", rows), "-o", "new", *options)["rejected"]
+    assert cli.ok("predict", "new", "water", "--max-tokens=2")["answers"]
+    assert "does not know wal_Ethi" in cli.refused("predict", run, "water", "--tgt-lang=wal_Ethi")
+
+
+def test_pairs_in_one_language_are_learnt_one_way():
+    import pyarrow as pa
+
+    from afrocorpus.evaluation.machine_translation import both_ways
+
+    pair = {"src": "oko", "tgt": "ọkọ̀", "src_lang": "yor", "tgt_lang": "yor"}
+    assert both_ways(pa.Table.from_pylist([pair])).to_pylist() == [{"row": 0} | pair]
+
+
+def test_unsplit_pairs_that_repeat_dev_or_test_are_not_trained_on(cli):
+    rows = pairs(["wal"], count=40)
+    extra = [row | {"split": None} for row in (*rows[:2], pairs(["wal"])[-1])]
+    inputs = cli.write("pairs.jsonl", rows), cli.write("more.jsonl", extra)
+    assert cli.ok("train", *inputs, "-o", "new", "--steps=1", *TINY)["rejected"] == {"leak": 2}
+
+
+def test_a_document_that_cannot_be_translated_is_rejected_with_the_reason(cli, run):
+    cli.write("in.jsonl", [{"text": "ira tama", "lang": code} for code in ("wal", "amh", "eng")])
+    summary = cli.ok("predict", run, "--input", "in.jsonl", "-o", "out", "--tgt-lang=eng")
+    assert summary["rejected"] == {"unknown_language": 1, "in_target_language": 1}
+    assert [pair["tgt"] for pair in cli.records("out")] == ["rain fire"]
+
+
 def test_the_loss_is_smoothed_cross_entropy(cli, run):
     from dataclasses import replace
 
@@ -195,6 +245,7 @@ def test_the_loss_is_smoothed_cross_entropy(cli, run):
         ("train pairs.jsonl -o new --set shared_mlp=true", "no setting shared_mlp"),
         ("train pairs.jsonl -o new --set trim=true", "--from"),
         ("train pairs.jsonl -o new --set context=3", "fits the context"),
+        ("train pairs.jsonl -o new --sweep context=9,99", "same dev set"),
         ("train bare.jsonl -o new", "state no language"),
         ("train mono.txt -o new --from RUN", "takes pairs"),
         ("predict RUN water", "translates eng-swa, eng-wal"),
