@@ -69,7 +69,7 @@ def of_masked_models(
         del model
     if len(sizes) > 1:
         counts = " and ".join(f"{size:,}" for size in sorted(sizes))
-        board.note(f"The models have {counts} pieces, and fewer to choose from flatters a model.")
+        board.note(f"The models have {counts} pieces, so their figures do not compare exactly.")
     return board
 
 

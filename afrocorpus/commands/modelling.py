@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from importlib import import_module
@@ -42,16 +43,13 @@ def purpose_of_model(command: str, name: str) -> str:
 def write_results(summary: Summary, folder: Path, paths: Iterable[str] = ()) -> None:
     """For `report`. The folder may be shared, so it gets only the last name of `paths`."""
     text = json.dumps({"tables": summary.tables, "notes": summary.notes}, ensure_ascii=False)
-    public: dict[str, str] = {}
-    for path in sorted(
-        {path for path in paths if path.startswith(("..", "~")) or Path(path).is_absolute()}
-    ):
-        name = Path(path).name
-        public[path] = f"{name} ({len(public) + 1})" if name in public.values() else name
-    for path in sorted(public, key=len, reverse=True):
-        text = text.replace(
-            *(json.dumps(s, ensure_ascii=False)[1:-1] for s in (path, public[path]))
-        )
+    private = {path for path in paths if path.startswith(("..", "~")) or Path(path).is_absolute()}
+    names = Counter[str]()
+    for path in sorted(private, key=lambda path: (-len(path), path)):
+        names[name := Path(path).name] += 1
+        public = f"{name} ({names[name]})" if names[name] > 1 else name
+        old, new = (json.dumps(one, ensure_ascii=False)[1:-1] for one in (path, public))
+        text = text.replace(old, new)
     (folder / "results.json").write_text(text, encoding="utf-8")
 
 

@@ -10,17 +10,33 @@ from afrocorpus.commands.parameters import settings
 from afrocorpus.commands.train_data import Lesson, inferred_task
 from afrocorpus.errors import InputError
 from afrocorpus.tokenization.tokenizer import Tokenizer
-from afrocorpus.training.presets import named_preset
+from afrocorpus.training.directions import parse_directions
+from afrocorpus.training.presets import check_preset, named_preset
 from afrocorpus.training.request import Request
 from afrocorpus.training.schedule import bound_of, require_positive
-from afrocorpus.training.settings import parse_settings, parse_sweep
+from afrocorpus.training.settings import check_settings, parse_settings, parse_sweep
 from afrocorpus.training.slurm import directives
 
 _TASK = Help("What to learn; else as the data and --from suggest.")
-_PRESET = Help("A size, such as tiny, small or base, or a paper's: inkuba-0.4b, ethiomt.", "NAME")
-_DIRECTION = Help("Translate this way, as in eng-wal; else both ways.", "SRC-TGT")
+_PRESET = Help(
+    "A size, such as tiny, small or base, or a paper's: inkuba-0.4b, ethiomt.",
+    "NAME",
+    check=check_preset,
+)
+_DIRECTION = Help(
+    "Translate this way, as in eng-wal; else both ways.", "SRC-TGT", check=parse_directions
+)
 _LABEL_MAP = Help("Rename a class, to merge classes or languages.", "OLD=NEW")
-_SWEEP = Help("Try each value, as in lr=1e-5,5e-5, and keep the best on dev.", "KEY=A,B")
+_SET = Help(
+    "A setting, as in context=1024.",
+    "KEY=VALUE",
+    check=lambda given: check_settings(settings(given, "--set")),
+)
+_SWEEP = Help(
+    "Try each value, as in lr=1e-5,5e-5, and keep the best on dev.",
+    "KEY=A,B",
+    check=lambda given: check_settings(settings(given, "--sweep"), several=True),
+)
 
 
 @command_sharing("lang", "column", "encoding", "overwrite", "seed", "workers")
@@ -42,7 +58,7 @@ def train(
     label_map: Annotated[Sequence[str], _LABEL_MAP] = (),
     devices: Annotated[int, Help("GPUs (else CPU processes) on each machine.", "N", least=1)] = 1,
     slurm: Annotated[bool, Help("Only prepare, and write a Slurm job script.")] = False,
-    set: Annotated[Sequence[str], Help("A setting, as in context=1024.", "KEY=VALUE")] = (),
+    set: Annotated[Sequence[str], _SET] = (),
     sweep: Annotated[Sequence[str], _SWEEP] = (),
     checkpoint_minutes: Annotated[float, Help("How often to save progress.", "M", least=0)] = 2,
 ) -> Summary:

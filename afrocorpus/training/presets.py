@@ -105,6 +105,11 @@ def named_preset(name: str, task: str = "lm") -> Preset:
     return known[name.lower()]
 
 
+def check_preset(name: str) -> None:
+    """That some task has it."""
+    named_preset(name, "translate" if name.lower() in presets("translate") else "lm")
+
+
 def tokens_of_run(
     preset: Preset, parameters: int, tokens: float, bound: Bound, gpus: int, threads: int
 ) -> float:

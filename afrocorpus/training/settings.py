@@ -57,13 +57,30 @@ class Settings:
     slurm: dict[str, str] = field(default_factory=dict)
 
 
+def check_settings(given: Mapping[str, str], several: bool = False) -> None:
+    """As far as they can be checked before the task is known. With `several`, values are lists."""
+    kinds = {f.name: f.type for f in (*fields(Preset), *fields(Tuning))}
+    del kinds["name"], kinds["automatic"]
+    for spelled, text in given.items():
+        if (key := _key(spelled)).startswith(SLURM_PREFIX):
+            continue
+        if key not in kinds:
+            raise InputError(f"train has no setting {key}. {suggestion(key, kinds)}")
+        for value in text.split(",") if several else [text]:
+            _value(key, kinds[key], value.strip())
+
+
+def _key(spelled: str) -> str:
+    return spelled.lower().replace("-", "_")
+
+
 def parse_settings(given: Mapping[str, str], task: str, pretrained: bool) -> Settings:
     always, new, continued = _SETTABLE[task]
     of_preset = {f.name: f.type for f in fields(Preset) if f.name in (*always, *new, *continued)}
     of_tuning = {f.name: f.type for f in fields(Tuning)}
     preset, tuning, slurm = {}, {}, {}
     for spelled, text in given.items():
-        key = spelled.lower().replace("-", "_")
+        key = _key(spelled)
         if key.startswith(SLURM_PREFIX):
             slurm[key.removeprefix(SLURM_PREFIX).replace("_", "-")] = text
         elif key in of_tuning:
