@@ -38,7 +38,7 @@ def floor(train: tuple[list[str], list[str]], test: tuple[list[str], list[str]])
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--epochs", type=float, default=4)
+    parser.add_argument("--epochs", type=float, default=6)
     parser.add_argument("--workers", type=int, default=0)
     parser.add_argument("--limit", type=int, default=500, help="Test verses of each language.")
     options = parser.parse_args()

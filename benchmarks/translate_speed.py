@@ -25,7 +25,7 @@ from afrocorpus.tokenization.language_tags import tagged
 PAPERS_BATCH_TOKENS = 512
 OURS = {
     "defaults": {},
-    "the paper's model": {
+    "paper": {
         "preset": "ethiomt",
         "lr": 2e-3,
         "set": ["optimizer=muon", "batch_tokens=4096"],
@@ -90,6 +90,7 @@ def main() -> None:
     parser.add_argument("--lr", type=float, default=5e-4, help="The Trainer's.")
     parser.add_argument("--limit", type=int, default=100, help="Dev pairs of each language.")
     parser.add_argument("--shares", type=float, nargs="+", default=[0.1, 0.25, 0.5])
+    parser.add_argument("--ours", nargs="+", choices=OURS, default=list(OURS))
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         corpus, run = options.corpus or omotic_corpus(Path(scratch)), Path(scratch, "run")
@@ -97,10 +98,10 @@ def main() -> None:
         their_seconds = theirs(run, corpus, options.steps, options.lr)
         target = dev_chrf(run, corpus, options.limit)
         print(f"{detect_hardware(64)}\nSeq2SeqTrainer: chrF {target} in {their_seconds:.0f} s")
-        for name, choices in OURS.items():
+        for name in options.ours:
             for share in options.shares:
                 minutes = share * their_seconds / 60
-                afrocorpus.train(corpus, run, minutes=minutes, overwrite=True, **choices)
+                afrocorpus.train(corpus, run, minutes=minutes, overwrite=True, **OURS[name])
                 last = json.loads((run / "metrics.jsonl").read_text().splitlines()[-1])
                 chrf = dev_chrf(run, corpus, options.limit)
                 print(f"afrocorpus, {name}: chrF {chrf} in {last['seconds']:.0f} s", flush=True)
