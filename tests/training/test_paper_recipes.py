@@ -57,7 +57,13 @@ def test_dsfsi_news_makes_the_three_tables(cli, data, base_model):
     cli.write(f"d/{titles}", b"\n".join(lines_of(data / titles)[:200]))
     header, *zulu = lines_of(data / "tasks/antc/dataset/ANTC/zul/train.tsv")
     cli.write("d/tasks/antc/dataset/ANTC/zul/train.tsv", b"\n".join([header, *zulu[::30]]))
-    changes = ["data=d", "encoder=base", 'languages=[{name="zul", anew=true}]', "steps=1", "combined_steps=1"]
+    changes = [
+        "data=d",
+        "encoder=base",
+        'languages=[{name="zul", anew=true}]',
+        "steps=1",
+        "combined_steps=1",
+    ]
     tables = tables_of(cli, "dsfsi-news", *changes, "combined.label_map=[Ezemidlalo=sport]")
     models = [row["model"].split("/")[-1] for row in tables["table-2: Classification"]]
     assert models == ["baseline", "frozen", "augmented", "linear baseline"]
