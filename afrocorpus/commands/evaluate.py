@@ -1,29 +1,25 @@
 import os
 from collections.abc import Sequence
 from contextlib import nullcontext
-from dataclasses import replace
 from functools import partial
-from importlib import import_module
 from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any
 
 from afrocorpus.commands import evaluators
 from afrocorpus.commands.declaration import Help, Inputs, Job, Summary, command_sharing
+from afrocorpus.commands.evaluate_causal import Asking, of_causal_models
 from afrocorpus.commands.modelling import purpose_of_model, write_results
-from afrocorpus.corpus.manifest import read_manifest
 from afrocorpus.corpus.store import tally
 from afrocorpus.errors import InputError
-from afrocorpus.evaluation.benchmark_prompts import BenchmarkPrompts
 from afrocorpus.evaluation.data_sets import DataSet, sampled, unseen_part
 from afrocorpus.evaluation.line_pairs import files_of_lines, paired_lines
 from afrocorpus.evaluation.purposes import DESCRIPTIONS
-from afrocorpus.evaluation.questions import Exam, Examiner
-from afrocorpus.evaluation.scoreboard import Scoreboard
-from afrocorpus.evaluation.tasks import Task, TaskName, task_of
-from afrocorpus.instructions.library import Library, PromptMode
+from afrocorpus.evaluation.tasks import TaskName
+from afrocorpus.instructions.library import PromptMode
 
 _MODEL = Help("A folder that train wrote, or a Hugging Face model.")
+_OUTPUT = Help("A folder to keep the tables in, for report.", "DIR")
 _PROMPTS = Help("Repeat it for several. Left out: the model's own in training, else native.")
 _BENCHMARK_TEMPLATES = Help("Your own mmlu and nli prompts, such as wal.toml.", "FILE")
 
@@ -34,9 +30,7 @@ def evaluate(
     model: Annotated[str, _MODEL],
     data: Inputs,
     *,
-    output: Annotated[
-        Path | None, Help("A folder to keep the tables in, for report.", "DIR")
-    ] = None,
+    output: Annotated[Path | None, _OUTPUT] = None,
     compare: Annotated[Sequence[str], Help("Score this model too.", "MODEL")] = (),
     task: Annotated[TaskName | None, Help("Left out, each input's columns decide.")] = None,
     prompts: Annotated[Sequence[PromptMode], _PROMPTS] = (),
@@ -66,19 +60,8 @@ def evaluate(
     narrowed = partial(_narrowed, job, model=folder, limit=limit, named=len(data_sets) > 1)
     with job.staging(output, "results") if output else nullcontext() as staging:
         if purpose == "lm":
-            library = Library.load(templates, job.encoding)
-            examiner = Examiner(
-                library, BenchmarkPrompts.load(tuple(benchmark_templates)), job.seed
-            )
-            tasks = [task_of(found, task, library) for found in data_sets]
-            tasks = [replace(found, data=narrowed(found.data)) for found in tasks]
-            asked = [found for found in tasks if found.name != "bits"]
-            exams = _exams(job, asked, examiner, prompts, folder)
-            if exams and not templates and (own := _built_with(folder).get("templates")):
-                summary.notes.append(
-                    f"{model} was trained on the templates of {own}: give --templates."
-                )
-            board = _of_causal_models(job, names, tasks, exams, max_tokens)
+            asking = Asking(task, prompts, templates, benchmark_templates, max_tokens)
+            board = of_causal_models(job, names, data_sets, narrowed, asking)
         elif purpose == "translate":
             search = {"beams": beams, "max_tokens": max_tokens}
             board = evaluators.of_translators(job, names, data_sets, narrowed, search)
@@ -92,25 +75,6 @@ def evaluate(
             paths = [os.fspath(given) for given in data if isinstance(given, str | os.PathLike)]
             write_results(summary, staging.folder, [*names, *paths])
     return summary
-
-
-def _of_causal_models(
-    job: Job, names: list[str], tasks: list[Task], exams: list[Exam], max_tokens: int
-) -> Scoreboard:
-    if exams:
-        _require_harness()
-    from afrocorpus.evaluation.models import load_model
-
-    texts = [found.data for found in tasks if found.name == "bits"]
-    board = evaluators.new_board(names, [found.data for found in tasks])
-    for name in names:
-        trained = load_model(name, evaluators.exact_hardware(job))
-        if texts:
-            board.add_bits(name, trained, texts)
-        for exam in exams:
-            board.add_exam(name, trained, exam, max_tokens)
-        del trained
-    return board
 
 
 def _data_sets(job: Job, inputs: Sequence[Any], task: str | None) -> list[DataSet]:
@@ -150,34 +114,3 @@ def _narrowed(job: Job, data: DataSet, model: Path, limit: int | None, named: bo
         note += f" Languages taken from paths (--lang overrides): {taken}."
     summary.notes.append(f"{data.name}: {note}" if named else note)
     return data
-
-
-def _exams(
-    job: Job, tasks: list[Task], examiner: Examiner, modes: Sequence[PromptMode], model: Path
-) -> list[Exam]:
-    """The questions that every model is given. The summary says who wrote their prompts."""
-    if not tasks:
-        return []
-    stored = [task.data.name for task in tasks if task.data.are_instructions]
-    if stored and modes:
-        raise InputError(f"{stored[0]} has its prompts already. Leave out --prompts.")
-    exams = examiner.exams(tasks, modes or [_built_with(model).get("prompts", "native")])
-    credits = {remark for remark in job.provenance.remarks if stored and " prompts " in remark}
-    job.summary.notes += sorted({*credits, *examiner.library.used, *examiner.benchmarks.used})
-    return exams
-
-
-def _built_with(model: Path) -> dict[str, Any]:
-    """The options with which the model's instructions were first made."""
-    steps = (read_manifest(model) or {}).get("steps", [])
-    return next((step["options"] for step in steps if step["command"] == "build-instruct"), {})
-
-
-def _require_harness() -> None:
-    try:
-        import_module("afrocorpus.evaluation.harness")
-    except ModuleNotFoundError as error:
-        raise InputError(
-            f'Zero-shot tasks need {error.name}. Run: pip install "lm-eval>=0.4.13" accelerate\n'
-            "To score running text without it, give --task bits."
-        ) from None
