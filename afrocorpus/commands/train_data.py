@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from afrocorpus.commands.declaration import Job
 from afrocorpus.commands.modelling import Tables, columns_of, counted
 from afrocorpus.corpus.batch import Batch, Stage
-from afrocorpus.corpus.records import Kind
+from afrocorpus.corpus.records import Kind, kind_of
 from afrocorpus.errors import InputError
 from afrocorpus.evaluation.held_out import is_marked, write_marks
 from afrocorpus.evaluation.purposes import DESCRIPTIONS
@@ -35,7 +35,9 @@ def inferred_task(
     """`base` is the purpose of --from, and `is_new` says that a size or tokenizer was given."""
     is_pairs = records.kind is Kind.PAIR
     columns = columns_of(islice(Tables(records.only("train")), 1))
-    has_labels = "label" in columns and base != "lm" and not is_new
+    # Instructions keep the label that they were made from.
+    has_labels = {"text", "label"} <= set(columns) and kind_of(columns) is not Kind.INSTRUCTION
+    has_labels = has_labels and base != "lm" and not is_new
     if not task and (is_labelled or has_labels or base in ("classify", "encode")) and not is_pairs:
         task = "classify"
     task = task or ("translate" if is_pairs and base != "lm" else base or "lm")

@@ -103,7 +103,9 @@ def test_text_that_spells_a_special_token_stays_text():
     assert codec.decode(answer) == text
 
 
-def test_a_masked_model_is_refused(cli):
+def test_a_masked_model_is_not_trained_as_a_causal_one(cli):
     cli.write("bert/config.json", '{"model_type": "bert", "architectures": ["BertForMaskedLM"]}')
     cli.write("in.txt", "maji\nmoto\nmtoto")
-    assert "not a causal language model" in cli.refused("train", "in.txt", "-o", "r", "--from=bert")
+    assert "not a causal language model" in cli.refused(
+        "train", "in.txt", "-o", "r", "--task=lm", "--from=bert"
+    )

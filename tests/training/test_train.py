@@ -363,23 +363,24 @@ def test_inkuba_has_the_paper_s_parameters():
         ("train in.txt -o run --set vocabulary=10", "vocabulary must be at least"),
         ("predict newer/run maji", "newer/run holds no model"),
         ("train in.txt -o run --set compile=maybe", "compile cannot be maybe"),
-        ("train in.txt -o run --from newer --set width=8", "decides width"),
+        ("train in.txt -o run --from gpt --set width=8", "decides width"),
         ("train in.txt -o run --from newer --preset tiny", "brings its own size"),
         ("train - -o run --slurm", "give it a file or a folder"),
         ("train in.txt -o run", "too few different records"),
-        ("train pairs.jsonl -o run", "with build-instruct"),
+        ("train pairs.jsonl -o run --task lm", "with build-instruct"),
         ("train test.txt -o run", "holds no train records"),
         ("evaluate run in.txt", "run holds no model"),
         ("evaluate newer in.txt", "newer afrocorpus"),
         ("predict run", "Give either texts"),
         ("predict run a -o out", "Give either texts"),
-        ("predict run --input pairs.jsonl -o out", "not pair records"),
+        ("predict gpt --input pairs.jsonl -o out", "not pair records"),
     ],
 )
 def test_bad_usage_is_refused_and_changes_nothing(cli, arguments, cause):
     cli.write("in.txt", "maji\nMaji\n")
     cli.write("test.txt", "maji\nmoto\n")
     cli.write("pairs.jsonl", [{"src": "water", "tgt": "maji"}])
+    cli.write("gpt/config.json", '{"model_type": "gpt2"}')
     cli.write("newer/config.json", '{"model_type": "llama", "afrocorpus": {"format": 2}}')
     assert cause in cli.refused(*arguments.split())
 
