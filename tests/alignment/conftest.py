@@ -53,10 +53,6 @@ def languages():
 @pytest.fixture(scope="session")
 def articles():
     """The demo's English and Kiswahili news."""
-    (path,) = (
-        path
-        for path in (Path(__file__).parents[2] / "recipes" / "demo").glob("*.toml")
-        if "[[article]]" in path.read_text(encoding="utf-8")
-    )
+    path = Path(__file__).parents[2] / "afrocorpus/recipe/demo_site/articles.toml"
     every = tomllib.loads(path.read_text(encoding="utf-8"))["article"]
     return [article for article in every if "en" in article and "sw" in article]
