@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from afrocorpus.corpus.batch import Batch
-from afrocorpus.corpus.records import flat
+from afrocorpus.corpus.records import flat, require_text_column
 from afrocorpus.corpus.schemas import as_strings
 from afrocorpus.errors import InputError, suggestion
 from afrocorpus.formats.text import is_blank
@@ -28,11 +28,7 @@ Numbers = NDArray[np.int64]
 def label_columns(columns: Sequence[str], wanted: Sequence[str]) -> list[str]:
     """The wanted columns as the records spell them, or else the one that has a usual name."""
     by_key = {_key(name): name for name in columns}
-    if "text" not in columns:
-        raise InputError(
-            f"The records have no text column, only {', '.join(columns)}.\n"
-            "Name it with --column text=NAME."
-        )
+    require_text_column(columns)
     for name in wanted:
         if _key(name) not in by_key:
             raise InputError(f"The records have no column {name}. {suggestion(name, columns)}")

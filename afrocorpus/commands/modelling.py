@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from afrocorpus.corpus.batch import Batch, Stage
 from afrocorpus.corpus.store import tally
-from afrocorpus.corpus.summary import Summary
+from afrocorpus.corpus.summary import RESULTS_FILE, Summary
 from afrocorpus.errors import InputError
 from afrocorpus.evaluation.purposes import linear_settings
 from afrocorpus.formats.reading import Records
@@ -50,7 +50,7 @@ def write_results(summary: Summary, folder: Path, paths: Iterable[str] = ()) -> 
         public = f"{name} ({names[name]})" if names[name] > 1 else name
         old, new = (json.dumps(one, ensure_ascii=False)[1:-1] for one in (path, public))
         text = text.replace(old, new)
-    (folder / "results.json").write_text(text, encoding="utf-8")
+    (folder / RESULTS_FILE).write_text(text, encoding="utf-8")
 
 
 def columns_of(corpus: Iterable[pa.Table]) -> list[str]:
@@ -67,10 +67,7 @@ class Tables:
     chosen: Callable[[pa.Table], pa.Array] | None = None
 
     def batches(self) -> Iterator[Batch]:
-        for batch in self.records:
-            for stage in self.stages:
-                batch = stage(batch) if len(batch.records) else batch
-            yield batch
+        return (batch.through(self.stages) for batch in self.records)
 
     def __iter__(self) -> Iterator[pa.Table]:
         for batch in self.batches():

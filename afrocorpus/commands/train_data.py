@@ -17,12 +17,8 @@ from afrocorpus.errors import InputError
 from afrocorpus.evaluation.held_out import is_marked, write_marks
 from afrocorpus.evaluation.purposes import DESCRIPTIONS
 from afrocorpus.formats.reading import Records
-from afrocorpus.training.directions import (
-    Direction,
-    directions_in,
-    only_directions,
-    parse_directions,
-)
+from afrocorpus.tokenization.language_tags import Direction
+from afrocorpus.training.directions import directions_in, only_directions, parse_directions
 from afrocorpus.training.plan import Survey
 
 if TYPE_CHECKING:

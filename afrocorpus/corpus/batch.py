@@ -1,6 +1,6 @@
 """What flows from stage to stage: records, and the account of what became of the others."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any, SupportsInt
 
@@ -26,6 +26,13 @@ class Batch:
 
     def with_records(self, records: pa.Table) -> "Batch":
         return replace(self, records=records)
+
+    def through(self, stages: Iterable["Stage"]) -> "Batch":
+        """No stage is given a batch that has no record left."""
+        batch = self
+        for stage in stages:
+            batch = stage(batch) if len(batch.records) else batch
+        return batch
 
     def with_change(self, what: str, count: SupportsInt) -> "Batch":
         """Count, for the summary, records that were altered and kept."""

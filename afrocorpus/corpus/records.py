@@ -9,6 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from afrocorpus.errors import InputError
+
 SPLITS = ("train", "dev", "test")
 SPLIT_NAMES = {name: name for name in SPLITS} | {
     "training": "train",
@@ -58,6 +60,14 @@ def kind_of(columns: Collection[str]) -> Kind | None:
 def text_columns(columns: Collection[str]) -> tuple[str, ...]:
     """The columns that hold the records' own text: `text`, or `src` and `tgt`, and so on."""
     return _shape(columns)[1]
+
+
+def require_text_column(columns: Collection[str]) -> None:
+    if "text" not in columns:
+        raise InputError(
+            f"The records have no text column, only {', '.join(columns)}.\n"
+            "Name it with --column text=NAME."
+        )
 
 
 def language_column(text_column: str) -> str:

@@ -4,6 +4,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
+RESULTS_FILE = "results.json"  # the tables and notes that a folder keeps for `report`
+
 
 @dataclass
 class Summary:

@@ -43,9 +43,7 @@ class DataSet:
 
     def batches(self) -> Iterator[Batch]:
         for batch in self.read(self.split):
-            for stage in self.stages:
-                batch = stage(batch) if len(batch.records) else batch
-            yield batch
+            yield batch.through(self.stages)
 
     def __iter__(self) -> Iterator[pa.Table]:
         return (batch.records for batch in self.batches() if len(batch.records))

@@ -95,8 +95,9 @@ def purpose_of(config: Any) -> str:
     return "lm" if architecture in {"", MultilingualGPT2.__name__, *CAUSAL.values()} else "encode"
 
 
-def context_of(config: Any) -> int:
-    usual = min(longest_context(config) or LONGEST_DEFAULT_CONTEXT, LONGEST_DEFAULT_CONTEXT)
+def context_of(config: Any, most: int = LONGEST_DEFAULT_CONTEXT) -> int:
+    """That of a run of ours, or else the model's own, up to `most`."""
+    usual = min(longest_context(config) or most, most)
     return own_settings(config).get("context", usual)
 
 

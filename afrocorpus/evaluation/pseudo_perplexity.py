@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from afrocorpus.evaluation.encoders import MaskedModel
 from afrocorpus.evaluation.scoreboard import Scoreboard
-from afrocorpus.tokenization.texts import modelled_texts
+from afrocorpus.tokenization.texts import modelled_sources, modelled_texts
 
 
 def add_scores(board: Scoreboard, name: str, model: MaskedModel, data: Iterable[pa.Table]) -> None:
@@ -19,9 +19,7 @@ def add_scores(board: Scoreboard, name: str, model: MaskedModel, data: Iterable[
     for records in data:
         texts = modelled_texts(records)
         nats, tokens = model.pseudo_nats(texts["text"].to_pylist())
-        # The second sides of pairs follow all the first.
-        sources = records["source"].take(np.arange(len(texts)) % len(records))
-        for column, values in (("source", sources), ("lang", texts["lang"])):
+        for column, values in (("source", modelled_sources(records)), ("lang", texts["lang"])):
             for value, *measures in zip(values.to_pylist(), tokens, nats, strict=True):
                 totals[column][value or "not stated"] += (1, *measures)
     for column, found in totals.items():

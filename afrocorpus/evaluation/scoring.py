@@ -4,14 +4,13 @@ import math
 from collections.abc import Iterable
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from afrocorpus.evaluation.likelihood import record_nats
 from afrocorpus.evaluation.models import TrainedModel
 from afrocorpus.progress import bar
-from afrocorpus.tokenization.texts import modelled_texts
+from afrocorpus.tokenization.texts import modelled_sources, modelled_texts
 
 _MEASURES = ("texts", "characters", "bytes", "bits")
 RECORDS_AT_ONCE = 512
@@ -52,8 +51,7 @@ def _scored(model: TrainedModel, records: pa.Table) -> pa.Table:
     return pa.table(
         {
             "lang": texts["lang"],
-            # The second sides of pairs follow all the first.
-            "source": records["source"].take(np.arange(len(texts)) % len(records)),
+            "source": modelled_sources(records),
             "texts": pa.repeat(1, len(texts)),
             "characters": pc.utf8_length(texts["text"]),
             "bytes": pc.binary_length(texts["text"]),

@@ -17,7 +17,7 @@ from afrocorpus.evaluation.padding import inputs_of, like_lengths
 from afrocorpus.progress import bar
 from afrocorpus.text.sentences import split_sentences
 from afrocorpus.tokenization.examples import Ids
-from afrocorpus.tokenization.language_tags import listed_as, tagged, tags_of
+from afrocorpus.tokenization.language_tags import Direction, listed_as, tagged, tags_of
 
 BEAMS = 5
 USUAL_CONTEXT = 256
@@ -25,8 +25,6 @@ USUAL_CONTEXT = 256
 USUAL_SOURCE_TOKENS = 100
 SOURCE_TOKENS_AT_ONCE = {"cpu": 1536, "cuda": 8192}
 CUT = "translations cut at the most tokens"
-
-Direction = tuple[str, str]
 
 
 def beam_search(config: Any, end: int, pad: int, most_tokens: int) -> GenerationConfig:
@@ -138,9 +136,7 @@ class Translator:
 
     @property
     def _context(self) -> int:
-        config = self.network.config
-        usual = min(USUAL_CONTEXT, models.longest_context(config) or USUAL_CONTEXT)
-        return models.own_settings(config).get("context", usual)
+        return models.context_of(self.network.config, USUAL_CONTEXT)
 
     def _generate(self, sources: Ids, tag: str, beams: int, max_tokens: int | None) -> list[str]:
         most = max_tokens + 1 if max_tokens else self._context

@@ -11,9 +11,10 @@ from afrocorpus.classification.scores import INTERVAL_NOTE, RESAMPLES
 from afrocorpus.errors import InputError
 from afrocorpus.evaluation.machine_translation import both_ways
 from afrocorpus.evaluation.scoreboard import Scoreboard
-from afrocorpus.evaluation.translating import Direction, Translator
+from afrocorpus.evaluation.translating import Translator
 from afrocorpus.evaluation.zero_shot_scores import averages, signatures, translation_metrics
 from afrocorpus.languages import Profiles
+from afrocorpus.tokenization.language_tags import Direction
 
 Tests = dict[Direction, tuple[list[str], list[str]]]
 

@@ -7,6 +7,8 @@ from typing import Any
 
 from sacrebleu.metrics import BLEU, CHRF
 
+from afrocorpus.classification.scores import Confusions
+
 Row = dict[str, Any]
 
 
@@ -19,13 +21,8 @@ def of_choices(answers: Sequence[str], right: Sequence[str]) -> Row:
 
 def _accuracy_and_f1(answers: Sequence[str], right: Sequence[str]) -> Row:
     """Each class's F1 is weighted by its size, as in AfriSenti and IrokoBench."""
-    given, wanted = Counter(answers), Counter(right)
-    hits = Counter(answer for answer, truth in zip(answers, right, strict=True) if answer == truth)
-    f1 = sum(size * 2 * hits[label] / (size + given[label]) for label, size in wanted.items())
-    return {
-        "accuracy": round(100 * hits.total() / len(right), 2),
-        "f1": round(100 * f1 / len(right), 2),
-    }
+    figures = Confusions.of(answers, right).figures()
+    return {"accuracy": figures["accuracy"], "f1": figures["weighted_f1"]}
 
 
 def of_translations(answers: Sequence[str], right: Sequence[str]) -> Row:

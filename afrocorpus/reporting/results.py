@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from afrocorpus.corpus.summary import RESULTS_FILE
 from afrocorpus.errors import InputError
 from afrocorpus.reporting.sizes import Row
-
-RESULTS_FILE = "results.json"
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from afrocorpus.corpus.manifest import checksum, read_manifest
+from afrocorpus.corpus.summary import RESULTS_FILE
 from afrocorpus.errors import InputError
 from afrocorpus.formats.files import InputFile
-from afrocorpus.reporting.results import RESULTS_FILE, Results
+from afrocorpus.reporting.results import Results
 from afrocorpus.reporting.sizes import Row
 
 METRICS_FILE = "metrics.jsonl"

@@ -11,6 +11,8 @@ from afrocorpus import languages
 from afrocorpus.tokenization.examples import Ids
 from afrocorpus.tokenization.vocabulary import plain_ids
 
+Direction = tuple[str, str]
+
 # As in M2M100 and our own models; NLLB; mBART-50.
 _TAG = re.compile(r"__(\w+)__|([a-z]{3}_[A-Z][a-z]{3})|([a-z]{2})_[A-Z]{2}")
 _ODD_CODES = {"ns": "nso"}  # M2M100's

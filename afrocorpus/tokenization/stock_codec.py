@@ -9,6 +9,7 @@ from typing import Any
 
 from afrocorpus.errors import InputError
 from afrocorpus.tokenization.examples import Ids
+from afrocorpus.tokenization.vocabulary import plain_ids
 
 # It needs no new token, so a model that has never chatted keeps its embeddings as they are.
 PLAIN_TEMPLATE = (
@@ -78,13 +79,7 @@ class StockCodec:
         return before, after, lead, ending[: stop.end()] if stop else self._tokenizer.eos_token
 
     def _as_text(self, texts: Sequence[str]) -> Ids:
-        return self._encode(texts, split_special_tokens=True)
+        return plain_ids(self._tokenizer, texts)
 
     def _with_tokens(self, texts: Sequence[str]) -> Ids:
-        return self._encode(texts, split_special_tokens=False)
-
-    def _encode(self, texts: Sequence[str], **options: bool) -> Ids:
-        if not texts:
-            return []
-        encoded = self._tokenizer(list(texts), add_special_tokens=False, verbose=False, **options)
-        return encoded["input_ids"]
+        return plain_ids(self._tokenizer, texts, spelt_tokens=True)

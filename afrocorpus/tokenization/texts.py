@@ -3,8 +3,7 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from afrocorpus.corpus.records import Kind, kind_of
-from afrocorpus.errors import InputError
+from afrocorpus.corpus.records import Kind, kind_of, require_text_column
 
 
 def are_instructions(records: pa.Table) -> bool:
@@ -28,12 +27,14 @@ def modelled_texts(records: pa.Table) -> pa.Table:
             for side in ("src", "tgt")
         ]
         return pa.concat_tables(sides)
-    if "text" not in records.column_names:
-        raise InputError(
-            f"The records have no text column, only {', '.join(records.column_names)}.\n"
-            "Name it with --column text=NAME."
-        )
+    require_text_column(records.column_names)
     return _texts(_strings(records, "text"), _languages(records, "lang"))
+
+
+def modelled_sources(records: pa.Table) -> pa.ChunkedArray:
+    """The `source` of each row of `modelled_texts`, where all second sides follow all first."""
+    sides = 2 if kind_of(records.column_names) is Kind.PAIR else 1
+    return pa.chunked_array(records["source"].chunks * sides, records["source"].type)
 
 
 def all_texts(records: pa.Table) -> pa.Table:

@@ -20,11 +20,18 @@ _ROLES = ("bos", "eos", "unk", "sep", "pad", "cls", "mask")
 _UNMATCHABLE = -1000.0
 
 
-def plain_ids(tokenizer: Any, texts: Sequence[str]) -> list[list[int]]:
-    """With no special token around them, nor, if the tokenizer can help it, within."""
+def plain_ids(tokenizer: Any, texts: Sequence[str], spelt_tokens: bool = False) -> list[list[int]]:
+    """With no special token around them, nor, if the tokenizer can help it, within.
+
+    With `spelt_tokens`, a text that spells one gets it.
+    """
     if not texts:
         return []
-    options = {"add_special_tokens": False, "split_special_tokens": True, "verbose": False}
+    options = {
+        "add_special_tokens": False,
+        "split_special_tokens": not spelt_tokens,
+        "verbose": False,
+    }
     return tokenizer(list(texts), return_attention_mask=False, **options)["input_ids"]
 
 

@@ -10,7 +10,6 @@ import numpy as np
 from torch import Tensor
 from transformers import PreTrainedModel
 
-from afrocorpus.errors import InputError
 from afrocorpus.evaluation import models
 from afrocorpus.evaluation.hardware import Hardware
 from afrocorpus.evaluation.language_weights import language_numbers
@@ -26,7 +25,7 @@ from afrocorpus.training.architectures import blocks_of, continuing_preset, new_
 from afrocorpus.training.from_scratch import preset_and_tokenizer
 from afrocorpus.training.plan import Survey
 from afrocorpus.training.presets import Preset
-from afrocorpus.training.pretrained import base_name
+from afrocorpus.training.pretrained import as_requested, base_name
 from afrocorpus.training.request import Corpus, Request, Start
 from afrocorpus.training.task import Share, Step
 
@@ -70,8 +69,7 @@ class CausalTask:
         return total_loss(self.model, batch)
 
     def _shared(self, windows: Windows, share: Share) -> Step:
-        # A step is a little over or under its nominal size, which should not cost a whole batch.
-        each = max(1, int(windows.size / (share.size * share.micro_batch_tokens) + 0.75))
+        each = share.batches_each(windows.size)
         own = parts(windows, each * share.size)[share.rank :: share.size]
         batches = (
             pack_for(self.model, part if len(part) else windows.idle(), self.hardware)
@@ -118,9 +116,7 @@ def _languages_of(corpus: Corpus) -> set[str]:
 def _pretrained(base: str, request: Request, folder: Path) -> tuple[Preset, Any, Codec]:
     """The weights are copied, so that the run needs no network."""
     config = models.load_config(base, "lm")
-    preset = request.changed(continuing_preset(base_name(base), config))
-    if preset.context > (longest := models.longest_context(config) or preset.context):
-        raise InputError(f"The context of {base} is at most {longest}.")
+    preset = as_requested(continuing_preset(base_name(base), config), request, config)
     codec, network = models.load_codec(base, config), models.load_network(base, config)
     make_stock(network, models.own_settings(config))
     network.save_pretrained(folder)

@@ -12,9 +12,7 @@ from afrocorpus.corpus.batch import Batch
 from afrocorpus.corpus.records import with_columns
 from afrocorpus.errors import InputError
 from afrocorpus.evaluation.machine_translation import both_ways
-from afrocorpus.tokenization.language_tags import listed_as
-
-Direction = tuple[str, str]
+from afrocorpus.tokenization.language_tags import Direction, listed_as
 
 
 def parse_directions(given: Sequence[str]) -> list[Direction]:

@@ -94,7 +94,7 @@ class PaddedTask(ABC):
         # Each process makes the whole step, so that what is random in it is the same for all.
         arrays = self.arrays(spans, rows, np.random.default_rng(seed))
         lengths = spans.lengths[rows]
-        each = max(1, int(lengths.sum() / (share.size * share.micro_batch_tokens) + 0.75))
+        each = share.batches_each(int(lengths.sum()))
         bounds = deal(lengths, each * share.size)
         own = range(share.rank, each * share.size, share.size)
         batches = (self._part(arrays, bounds[number], bounds[number + 1]) for number in own)

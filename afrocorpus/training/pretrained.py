@@ -44,7 +44,12 @@ def tuning_preset(
         weight_decay=0.01,
         **usual,
     )
-    preset = request.changed(preset)
+    return as_requested(preset, request, config)
+
+
+def as_requested(preset: Preset, request: Request, config: Any) -> Preset:
+    """With the changes of --set, as far as the model of --from allows them."""
+    preset, longest = request.changed(preset), models.longest_context(config)
     if preset.context > (longest or preset.context):
         raise InputError(f"The context of {request.base} is at most {longest}.")
     return preset

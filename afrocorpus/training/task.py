@@ -16,6 +16,10 @@ class Share:
     size: int
     micro_batch_tokens: int
 
+    def batches_each(self, tokens: int) -> int:
+        """A step is a little over or under its nominal size, which should not cost a batch."""
+        return max(1, int(tokens / (self.size * self.micro_batch_tokens) + 0.75))
+
 
 @dataclass(frozen=True)
 class Step:
