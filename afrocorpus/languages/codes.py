@@ -52,6 +52,12 @@ def resolve(name: str) -> str:
     if namesakes := registry.registered_names().get(key):
         choices = ", ".join(f"{language.code} for {language.name}" for language in namesakes)
         raise InputError(f"{name!r} names several languages. Give the code: {choices}.")
+    if members := registry.group_members(name):
+        choices = ", ".join(f"{code} for {language_name(code)}" for code in members)
+        raise InputError(
+            f"{name!r} names a group of languages. Give the language's own code, such as "
+            f"{choices}; for a mixture, take one from qaa to qtz."
+        )
     nearest = _nearest(name)
     hint = f"Did you mean {nearest} ({language_name(nearest)})? " if nearest else ""
     raise InputError(

@@ -1,8 +1,9 @@
-"""The two tables of languages.
+"""The tables of languages.
 
 `iso639.tsv` holds all of ISO 639-3. `catalogue.tsv` holds the languages of this project under the
 names that people use, and wins where the two differ. Each command resolves a code as it starts, so
 the large table is searched as text, and parsed only to look up a name that the catalogue lacks.
+`groups.tsv` holds the collective codes of ISO 639-5 for Africa, each with a few of its languages.
 """
 
 import re
@@ -75,6 +76,16 @@ def main_member(code: str) -> str | None:
     """The language that a macrolanguage usually means: `swh` for `swa`."""
     member = _iso_row_with(f"\t{code}\t")
     return member.code if member else None
+
+
+def group_members(name: str) -> list[str]:
+    """Some languages of the group with this code, tag or name; none if it is no group."""
+    wanted = {name_key(name), re.split("[-_]", name.strip().lower())[0]}
+    for line in (_FOLDER / "groups.tsv").read_text(encoding="utf-8").splitlines()[1:]:
+        code, names, members = line.split("\t")
+        if wanted & {code, *map(name_key, names.split("|"))}:
+            return members.split()
+    return []
 
 
 def name_key(name: str) -> str:
