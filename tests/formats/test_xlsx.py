@@ -106,10 +106,17 @@ def test_written_cells_are_text_and_never_formulas(cli):
 
 
 def test_a_row_is_tall_enough_for_its_lines(cli):
-    texts = ["moja", "moja\nmbili\ntatu", "neno " * 50, "neno\n" * 99]
+    texts = ["moja", "moja\nmbili\ntatu", "neno " * 50, "ሰላምታ " * 50, "neno\n" * 99]
     cli.ok("convert", cli.write("in.jsonl", [{"text": text} for text in texts]), "-o", "o.xlsx")
     rows = openpyxl.load_workbook("o.xlsx").active.row_dimensions
-    assert [rows[number].height for number in range(2, 6)] == [None, 45, 60, 409]
+    assert [rows[number].height for number in range(2, 7)] == [None, 56, 72, 104, 409]
+
+
+def test_a_sheet_that_holds_no_records_has_tall_rows_too(cli):
+    cli.ok("templates", "swa", "-o", "swa.xlsx")
+    sheet = openpyxl.load_workbook("swa.xlsx").active
+    longest = max(sheet["C"], key=lambda cell: len(cell.value or ""))
+    assert sheet.row_dimensions[longest.row].height >= 40
 
 
 def test_what_passes_excels_limits_is_continued_and_reported(cli, monkeypatch):

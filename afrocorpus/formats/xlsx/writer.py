@@ -5,7 +5,7 @@ import shutil
 import tempfile
 import zipfile
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby
 from typing import BinaryIO
 
@@ -13,7 +13,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from afrocorpus.corpus.records import COMMON_COLUMNS, text_columns
 from afrocorpus.corpus.schemas import as_strings
 from afrocorpus.formats.escaping import NOT_XML, escaped, rewritten
 from afrocorpus.formats.text import joined_bytes
@@ -22,7 +21,7 @@ from afrocorpus.text.buffers import Texts
 MOST_ROWS = 1_048_576
 MOST_CELL_UNITS = 32_767  # of UTF-16, in which an emoji or an Adlam letter takes two
 CONTINUED = " (continued "
-_LINE, _TALLEST = 15, 409  # in points; Excel allows no taller row
+_LINE, _TALLEST = 16, 409  # in points; Excel allows no taller row
 
 _SCHEMAS = "http://schemas.openxmlformats.org"
 _MAIN = f'xmlns="{_SCHEMAS}/spreadsheetml/2006/main"'
@@ -51,11 +50,13 @@ def save(
     tables: Iterable[pa.Table],
     ending: str,
     changed: Counter[str],
+    widths: Mapping[str, int] | None = None,
 ) -> None:
+    """`widths`, in characters, are for the first columns. The others are fitted to their text."""
     with zipfile.ZipFile(stream, "w") as archive:
         count = 0
         for count, pieces in groupby(_by_sheet(tables), lambda piece: piece[0]):
-            _add_sheet(archive, count, (table for _, table in pieces), changed)
+            _add_sheet(archive, count, (table for _, table in pieces), changed, dict(widths or {}))
         for name, content in _other_parts(range(1, count + 1)).items():
             archive.writestr(_member(name), _DECLARATION + content)
 
@@ -78,20 +79,21 @@ def _by_sheet(tables: Iterable[pa.Table]) -> Iterator[tuple[int, pa.Table]]:
 
 
 def _add_sheet(
-    archive: zipfile.ZipFile, number: int, tables: Iterable[pa.Table], changed: Counter[str]
+    archive: zipfile.ZipFile,
+    number: int,
+    tables: Iterable[pa.Table],
+    changed: Counter[str],
+    widths: dict[str, float],
 ) -> None:
     # The header comes last in time: a long text adds columns.
     with tempfile.TemporaryFile() as body:
-        widths: dict[str, float] = {}
         row = 2
         for table in tables:
             columns = _within_cell_limit(table, changed)
             for name, column in columns.items():
                 usual = pc.mean(pc.utf8_length(column)).as_py() or 0
                 widths.setdefault(name, min(max(usual, len(name), 8) + 2, 70))
-            # An audit sheet, which holds no records, sets its own widths and heights.
-            is_records = set(COMMON_COLUMNS) <= columns.keys()
-            heights = _heights(columns, widths) if is_records else ""
+            heights = _heights(columns, widths)
             body.write(_rows([columns.get(name) for name in widths], row, changed, heights))
             row += len(table)
         if number > 1:
@@ -135,11 +137,14 @@ def _heights(columns: dict[str, Texts], widths: dict[str, float]) -> Texts:
 
     def lines(name: str) -> np.ndarray:
         texts = columns[name].fill_null("")
-        wraps = pc.utf8_length(texts).to_numpy() // int(widths[name])
+        # A letter of more bytes, as an Ethiopic one is, tends to be wider.
+        size = (3 * pc.utf8_length(texts).to_numpy() + pc.binary_length(texts).to_numpy()) // 4
+        wraps = size // int(widths[name])
         return 1 + wraps + pc.count_substring(texts, "\n").to_numpy()
 
-    most = np.max([lines(name) for name in text_columns(columns)], axis=0)
-    points = pa.array(np.minimum(_LINE * most, _TALLEST), mask=most == 1).cast(pa.string())
+    most = np.max([lines(name) for name in columns], axis=0)
+    roomy = np.minimum(_LINE * most + _LINE // 2, _TALLEST)
+    points = pa.array(roomy, mask=most == 1).cast(pa.string())
     return pc.binary_join_element_wise(' ht="', points, '"', "").fill_null("")
 
 

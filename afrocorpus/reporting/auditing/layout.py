@@ -1,4 +1,4 @@
-"""What a judge needs and a plain workbook lacks: a drop-down list, and room for each text."""
+"""What a judge needs and a plain workbook lacks: a drop-down list, and each text's direction."""
 
 import io
 import re
@@ -9,8 +9,6 @@ from typing import BinaryIO
 
 from afrocorpus.reporting.direction import direction
 
-_TEXTS_WIDTH = 104  # in characters, so that a laptop shows the verdict beside them
-_LINE, _TALLEST = 16, 409  # in points; Excel allows no taller row
 _GUIDE = (
     "right: good text in the language named; for a pair, a true translation. not language: "
     "menus, code, lists of numbers. Choose the worst that applies. Leave it empty if unsure."
@@ -34,7 +32,7 @@ def laid_out(workbook: BinaryIO, texts: Texts, verdicts: Sequence[str]) -> bytes
                 part = part.replace("</cellXfs>", f"{_RIGHT_TO_LEFT}</cellXfs>")
             elif member.filename.endswith("sheet1.xml"):
                 ending = f"</sheetData>{_drop_down(texts, verdicts)}"
-                part = _directed(_sized(part, texts), texts).replace("</sheetData>", ending)
+                part = _directed(part, texts).replace("</sheetData>", ending)
             target.writestr(member, part)
     return result.getvalue()
 
@@ -47,28 +45,6 @@ def _drop_down(texts: Texts, verdicts: Sequence[str]) -> str:
         f'prompt="{_GUIDE}" sqref="{column}2:{column}{len(texts) + 1}">'
         f'<formula1>"{",".join(verdicts)}"</formula1></dataValidation></dataValidations>'
     )
-
-
-def _sized(sheet: str, texts: Texts) -> str:
-    """LibreOffice does not fit rows to their text, and a judge would see only its first line."""
-    width = min(_TEXTS_WIDTH // len(texts[0]), 80)
-    columns = "".join(
-        f'<col min="{n}" max="{n}" width="{size}" style="1" customWidth="1"/>'
-        for n, size in enumerate([18, *[width] * len(texts[0]), 18, 24, 20], 1)
-    )
-    lines = [1, *(max(2, *(_lines(text, width) for text in row)) for row in texts)]
-
-    def tall(row: re.Match[str]) -> str:
-        height = min(_LINE * lines[int(row[1]) - 1] + _LINE // 2, _TALLEST)
-        return f'{row[0]} ht="{height}" customHeight="1"'
-
-    return re.sub(r'<row r="(\d+)"', tall, re.sub("(?<=<cols>).*?(?=</cols>)", columns, sheet))
-
-
-def _lines(text: str, width: int) -> int:
-    # A letter of more bytes, as an Ethiopic one is, tends to be wider.
-    sizes = ((3 * len(line) + len(line.encode())) / 4 for line in text.split("\n"))
-    return sum(int(size / width) + 1 for size in sizes)
 
 
 def _directed(sheet: str, texts: Texts) -> str:

@@ -22,6 +22,7 @@ VERDICTS = (RIGHT, "wrong language", "not a translation", "not language", "offen
 _BY_LETTERS = {verdict.replace(" ", ""): verdict for verdict in VERDICTS}
 # The letter keeps a spreadsheet from taking the name for a number.
 _ITEM = re.compile(r"r([0-9a-f]{16})")
+_TEXTS_WIDTH = 104  # in characters, so that a laptop shows the verdict beside them
 
 
 class Judgement(NamedTuple):
@@ -39,8 +40,10 @@ def write_sheet(path: Path, items: Sequence[Drawn]) -> None:
             for item in items
         ]
     )
-    plain = io.BytesIO()
-    xlsx.save(plain, table.schema, [table], ".xlsx", Counter())
+    texts = len(items[0].texts)
+    sizes = [18, *[min(_TEXTS_WIDTH // texts, 80)] * texts, 18, 24, 20]
+    widths, plain = dict(zip(table.column_names, sizes, strict=True)), io.BytesIO()
+    xlsx.save(plain, table.schema, [table], ".xlsx", Counter(), widths)
     path.write_bytes(laid_out(plain, [list(item.texts.values()) for item in items], VERDICTS))
 
 
