@@ -40,6 +40,7 @@ _FIRST_SAMPLE = 8_000  # Sentences that the first round, which has no lexicon ye
 _MOST_LESSONS = 100_000  # Links that a lexicon is learned from.
 _LONGEST_LESSON = 300  # In words: the cost is their square.
 _SENTENCES_A_TASK = 2_000
+_LUCKY_PASSAGE = 25.0  # A log ratio that no passage of two strangers reaches by chance.
 
 
 @dataclass(frozen=True)
@@ -49,11 +50,12 @@ class Alignment:
     links: Links
     steps: Floats  # By document, the expected number of each transition.
     log_ratios: Floats
+    passages: Floats  # By document, the log ratio of its best passage alone.
 
     def given(self, related: Floats) -> "Alignment":
         """Allow for the chance that each pair of documents is a translation at all."""
         links = replace(self.links, scores=self.links.scores * related[self.links.documents])
-        return Alignment(links, self.steps * related[:, None, None], self.log_ratios)
+        return replace(self, links=links, steps=self.steps * related[:, None, None])
 
 
 class Aligner:
@@ -75,7 +77,8 @@ class Aligner:
         model = self.first_model(documents)
         segments = self.plan(model, documents, guide or Links.none())
         every = -(-sum(segment.sentences for segment in segments) // _FIRST_SAMPLE)
-        result = self.judged(self.decode(model, segments[::every], documents.size), documents)
+        sample = [*segments[:-1:every], segments[-1]]
+        result = self.judged(self.decode(model, sample, documents.size), documents)
         unexplored = _unexplored(documents, result.links)
         for number in range(2, _MOST_ROUNDS + 1):
             model = self.learn(result, model.lengths)
@@ -91,9 +94,8 @@ class Aligner:
         return result.links.tempered(_CONFIDENCE)
 
     def first_model(self, documents: Spans) -> Model:
-        nothing = Alignment(
-            Links.none(), np.zeros((0, *self.habits.transitions.shape)), np.zeros(0)
-        )
+        steps = np.zeros((0, *self.habits.transitions.shape))
+        nothing = Alignment(Links.none(), steps, np.zeros(0), np.zeros(0))
         return self.learn(nothing, Lengths.guess(self.bitext, documents))
 
     def learn(self, result: Alignment, lengths: Lengths) -> Model:
@@ -151,7 +153,10 @@ class Aligner:
         steps = np.zeros((documents, *model.transitions.shape))
         np.add.at(steps, owners, [part.steps for part in found])
         log_ratios = sums(owners, np.array([part.log_ratio for part in found]), documents)
-        return Alignment(Links(spans, owners[of_link], ends[:, 2], scores), steps, log_ratios)
+        passages = np.zeros(documents)
+        np.maximum.at(passages, owners, [part.passage for part in found])
+        links = Links(spans, owners[of_link], ends[:, 2], scores)
+        return Alignment(links, steps, log_ratios, passages)
 
     def _decode_each(self, model: Model, segments: list[Segment]) -> list[Posteriors]:
         slots = np.zeros(len(self.bitext.pieces.kinds), np.int32)
@@ -166,6 +171,8 @@ class Aligner:
         """Short documents cannot prove that they are translations, so they are taken on trust."""
         shorter = (documents.stops - documents.starts).min(axis=0)
         evidence = result.log_ratios + np.maximum(self.habits.trust - 0.5 * shorter, -2)
+        # Long untranslated or repeated stretches count against the whole, but disprove no passage.
+        evidence = np.maximum(evidence, result.passages - _LUCKY_PASSAGE)
         looked_at = result.steps.any(axis=(1, 2))
         for_them, against = (evidence[looked_at] > 0).sum(), (evidence[looked_at] <= 0).sum()
         log_odds = evidence + np.log((for_them + 2) / (against + 2))

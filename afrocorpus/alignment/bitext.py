@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from afrocorpus.alignment.lattice import Floats
 from afrocorpus.alignment.pieces import Pieces, cut_pieces
 from afrocorpus.alignment.tokens import Tokens, tokenize
+from afrocorpus.corpus.records import flat
 from afrocorpus.text.buffers import Offsets, Texts
 
 SOURCE, TARGET = 0, 1
@@ -108,6 +109,11 @@ class Bitext:
         sentences = np.repeat(np.arange(start, stop), np.diff(bounds))
         owners, entries = ranges(offsets[words], offsets[words + 1])
         return sentences[owners], ids[entries].astype(np.int64)
+
+
+def text_numbers(texts: Texts) -> Offsets:
+    """A number for each text, which only its exact repeats share."""
+    return np.array(flat(texts).dictionary_encode().indices, np.int64)
 
 
 def ranges(starts: Offsets, stops: Offsets) -> tuple[Offsets, Offsets]:

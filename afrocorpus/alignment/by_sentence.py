@@ -15,7 +15,9 @@ from afrocorpus.alignment.settings import Settings
 from afrocorpus.corpus.batch import Batch, rejections
 
 UNMATCHED = "unmatched_document"
-_FATES = (None, COPY, LOW_SCORE, NO_PARTNER, UNMATCHED)
+REPETITIVE = "repetitive_document"
+_FATES = (None, COPY, LOW_SCORE, NO_PARTNER, UNMATCHED, REPETITIVE)
+_MOST_REPEATS = 20  # Of the average sentence.
 
 
 def align_documents(src: Documents, tgt: Documents, settings: Settings) -> tuple[Batch, int]:
@@ -28,11 +30,12 @@ def align_documents(src: Documents, tgt: Documents, settings: Settings) -> tuple
     bitext = aligner.bitext
     bounds = src.offsets, tgt.offsets + len(src.sentences)
     matches = match_documents(aligner, src.records, tgt.records, bounds)
-    links = aligner.align(Spans.of(bounds, matches)) if matches.size else Links.none()
+    matched = Spans.of(bounds, matches)
+    links = aligner.align(matched) if matched.size else Links.none()
 
     fates = np.concatenate([
-        np.repeat(np.where(np.isin(np.arange(len(ends) - 1), matched), 3, 4), np.diff(ends))
-        for ends, matched in zip(bounds, matches, strict=True)
+        np.repeat(np.where(np.isin(np.arange(len(ends) - 1), rows), 3, 4), np.diff(ends))
+        for ends, rows in zip(bounds, matches, strict=True)
     ])  # fmt: skip
     scores = links.best_scores(len(fates))
     links = links.take(links.scores >= min(settings.min_score, 0.1)).without_rivals()
@@ -40,6 +43,11 @@ def align_documents(src: Documents, tgt: Documents, settings: Settings) -> tuple
     owners, members = links.members()
     fates[members] = verdicts[owners]
     links = links.take(verdicts == 0)
+    for match in np.setdiff1d(np.arange(matched.size), links.documents):
+        both = list(map(slice, matched.starts[:, match], matched.stops[:, match]))
+        if any(_is_repetitive(bitext.sentences[side]) for side in both):
+            for side in both:
+                fates[side][fates[side] != _FATES.index(COPY)] = _FATES.index(REPETITIVE)
 
     runs, rejected = [], []
     for side, documents in ((SOURCE, src), (TARGET, tgt)):
@@ -59,4 +67,9 @@ def align_documents(src: Documents, tgt: Documents, settings: Settings) -> tuple
         tgt_index=tgt_index,
         parent_id=sources["id"],
     )
-    return Batch(pairs, tuple(rejected), read=len(fates)), matches.shape[1]
+    return Batch(pairs, tuple(rejected), read=len(fates)), matched.size
+
+
+def _is_repetitive(sentences: pa.ChunkedArray) -> bool:
+    """Where most sentences are the same, one link is as likely as another, and none is proved."""
+    return len(sentences) > _MOST_REPEATS * len(sentences.unique())

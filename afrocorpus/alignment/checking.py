@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
-from afrocorpus.alignment.bitext import Spans
+from afrocorpus.alignment.bitext import Spans, text_numbers
 from afrocorpus.alignment.copies import are_copies
 from afrocorpus.alignment.lattice import Floats
 from afrocorpus.alignment.links import Links
@@ -21,9 +21,22 @@ def check_pairs(
     `sections` are the bounds of runs that nothing drifts out of. The reason is `shifted` where a
     side belongs with a neighbour of the other.
     """
-    size = len(src)
-    if not size:
+    if not len(src):
         return np.zeros(0), pa.array([], pa.string())
+    # Each pair is checked where it first comes. Its repeats prove nothing, and would vouch for it.
+    keys = text_numbers(src) * len(tgt) + text_numbers(tgt)
+    _, firsts, numbers = np.unique(keys, return_index=True, return_inverse=True)
+    rows = np.sort(firsts)
+    own_sections = np.unique(rows.searchsorted(sections))
+    scores, verdicts = _checked(src.take(rows), tgt.take(rows), own_sections, settings)
+    places = rows.searchsorted(firsts)[numbers]
+    return scores[places], pa.array([None, COPY, LOW_SCORE, shifted]).take(verdicts[places])
+
+
+def _checked(
+    src: Texts, tgt: Texts, sections: Offsets, settings: Settings
+) -> tuple[Floats, Offsets]:
+    size = len(src)
     aligner = settings.aligner(src, tgt, ALREADY_PAIRED)
     rows = np.arange(size)
     given = Spans(np.array([rows, rows + size]), np.array([rows + 1, rows + size + 1]))
@@ -39,4 +52,4 @@ def check_pairs(
     elsewhere = links.take(~as_given).best_scores(2 * size).reshape(2, size).max(axis=0) > 0.5
     verdicts = np.where(scores < settings.min_score, 2 + elsewhere, 0)
     verdicts[are_copies(aligner.bitext, given)] = 1
-    return scores, pa.array([None, COPY, LOW_SCORE, shifted]).take(verdicts)
+    return scores, verdicts

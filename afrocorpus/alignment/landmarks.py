@@ -15,15 +15,33 @@ from afrocorpus.text.compiling import kernel
 _SEEDS_A_SENTENCE = 8
 _STEPS = 10  # Links followed from a seed, each way.
 _LEAST_LOG_ODDS = 4.0
+_LOPSIDED = 1.5  # Times as many sentences on one side as on the other.
 
 
 def with_landmarks(bitext: Bitext, model: Model, known: Points) -> Points:
     """Add landmarks wherever the `known` points are far apart on both sides."""
     if (known[-1] - known[0]).min() <= WIDEST:
         return known
-    stretches = np.flatnonzero(np.diff(known, axis=0).min(axis=1) > WIDEST)
-    parts = [known, *(_landmarks(bitext, model, known[k], known[k + 1]) for k in stretches)]
-    return np.sort(np.concatenate(parts), axis=0)
+    found = [_landmarks(bitext, model, known[k], known[k + 1]) for k in _stretches(known)]
+    return _around_gaps(np.sort(np.concatenate([known, *found]), axis=0))
+
+
+def _stretches(points: Points) -> Offsets:
+    return np.flatnonzero(np.diff(points, axis=0).min(axis=1) > WIDEST)
+
+
+def _around_gaps(points: Points) -> Points:
+    """In a lopsided stretch, the shorter side may translate the start of the longer or its end.
+
+    So the search goes a third of the way in step from each end. Between those it goes straight,
+    and crosses a translation that lies anywhere else.
+    """
+    stretches = _stretches(points)
+    starts, stops = points[stretches], points[stretches + 1]
+    shorter, longer = np.sort(stops - starts, axis=1).T
+    lopsided, third = longer > _LOPSIDED * shorter, shorter[:, None] // 3
+    corners = (starts + third)[lopsided], (stops - third)[lopsided]
+    return np.sort(np.concatenate([points, *corners]), axis=0)
 
 
 def _landmarks(bitext: Bitext, model: Model, start: Offsets, stop: Offsets) -> Points:

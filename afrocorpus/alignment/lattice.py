@@ -35,6 +35,7 @@ class Posteriors(NamedTuple):
     probabilities: Floats
     steps: Floats  # The expected number of each transition.
     log_ratio: float  # How much likelier the documents are as translations than as strangers.
+    passage: float  # The same for the run of source sentences that makes it highest.
 
 
 def forward_backward(band: Band, links: Floats, transitions: Floats) -> Posteriors:
@@ -47,7 +48,10 @@ def forward_backward(band: Band, links: Floats, transitions: Floats) -> Posterio
     ends, chances = np.empty((most, 3), np.int64), np.empty(most)
     mass, steps = np.zeros((band.nodes, STATES + 1)), np.zeros((STATES + 1, STATES))
     found = _backward(*grid, arriving, leaving, scales, mass, steps, ends, chances)
-    return Posteriors(ends[:found][::-1].copy(), chances[:found][::-1].copy(), steps, log_ratio)
+    so_far = np.log(scales).cumsum()
+    passage = (so_far - np.minimum.accumulate(so_far)).max()
+    ends, chances = ends[:found][::-1].copy(), chances[:found][::-1].copy()
+    return Posteriors(ends, chances, steps, log_ratio, passage)
 
 
 @inlined

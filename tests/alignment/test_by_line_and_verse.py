@@ -22,6 +22,20 @@ def test_a_drifted_stretch_is_rejected_and_the_rest_kept(cli, languages, dropped
     assert {row["split"] for row in cli.records("p.jsonl")} == {"train"}
 
 
+@pytest.mark.parametrize("others", [0, 30])
+def test_a_pair_is_kept_however_often_it_is_repeated(cli, languages, others):
+    order = [line for other in range(others + 1) for line in (other, *[0] * (3100 // (others + 1)))]
+    src, tgt = ([side[k] for k in order] for side in languages.sides(others + 1))
+    assert cli.ok(*by_line(cli, languages, src, tgt))["written"] == len(order)
+
+
+def test_repeats_of_a_drifted_stretch_do_not_vouch_for_it(cli, languages):
+    src, tgt = languages.sides(200)
+    del src[100], tgt[130]
+    cli.ok(*by_line(cli, languages, 8 * src, 8 * tgt))
+    assert lines_of(cli, "p.rejected.jsonl") == [k for k in range(8 * 199) if 100 <= k % 199 < 130]
+
+
 def test_unequal_files_are_refused_with_both_counts(cli, languages):
     src, tgt = languages.sides(20)
     message = cli.refused(*by_line(cli, languages, src, tgt[1:]))

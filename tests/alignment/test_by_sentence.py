@@ -1,3 +1,4 @@
+import gzip
 import json
 import random
 import subprocess
@@ -41,6 +42,46 @@ def test_a_long_untranslated_stretch_shifts_nothing(cli, languages, gone):
     links, _ = run(cli, languages, src, tgt)
     right = sum(link == ([numbers[link[1][0]]], link[1][:1]) for link in links)
     assert right >= 0.99 * max(len(tgt), len(links))
+
+
+def test_a_few_books_are_found_after_many_that_have_no_translation(cli, data):
+    """The two sides are cut into sentences differently, so that there are no landmarks at first."""
+    english, amharic = (
+        gzip.decompress((data / f"bible/ebible/{name}.txt.gz").read_bytes()).decode().split("\n")
+        for name in ("eng-engwebp", "amh-amh")
+    )
+    both = zip(english, amharic, strict=False)
+    shared = [pair for pair in both if not {"", "<range>"} & set(pair)][3600:4500]
+    src, tgt = zip(*shared, strict=True)
+    cli.write("a.txt", " ".join([*english[:5000], *src]))
+    cli.write("b.txt", " ".join(tgt))
+    cli.ok("align", "a.txt", "b.txt", "--src-lang", "eng", "--tgt-lang", "amh", "-o", "p.jsonl")
+    pairs = [(row["src"], row["tgt"]) for row in cli.records("p.jsonl")]
+    verses = [pair for pair in pairs if pair[0] in src and pair[1] in tgt]
+    assert len(pairs) > 650
+    assert sum(pair in shared for pair in verses) > 0.99 * len(verses) > 300
+
+
+def test_a_refrain_is_paired_each_time_that_it_comes(cli, languages):
+    src, tgt = languages.sides(18)
+    song = [line for verse in range(2, 18, 2) for line in (verse, verse + 1, 0, 1)]
+    links, _ = run(cli, languages, [src[k] for k in song], [tgt[k] for k in song])
+    assert links == [([k], [k]) for k in range(32)]
+
+
+def test_a_line_that_is_repeated_without_end_costs_no_other_pair(cli, languages):
+    src, tgt = languages.sides(21)
+    order = [*range(10), *[20] * 4000, *range(10, 20)]
+    run(cli, languages, [src[k] for k in order], [tgt[k] for k in order])
+    found = {(row["src"], row["tgt"]) for row in cli.records("p.jsonl")}
+    assert len(found & set(zip(src, tgt, strict=True))) >= max(18, len(found))
+
+
+def test_documents_of_one_line_over_and_over_are_refused_as_such(cli, languages):
+    src, tgt = languages.pair()
+    inputs = cli.write("a.txt", f"{src}\n" * 2000), cli.write("b.txt", f"{tgt}\n" * 2000)
+    result = cli("align", *inputs, *languages.options, "--presplit", "-o", "p.jsonl")
+    assert (result.code, "4,000 by repetitive_document" in result.err) == (2, True)
 
 
 def test_unrelated_documents_give_no_pairs_and_an_error_that_says_why(cli, languages):
