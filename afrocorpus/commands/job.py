@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated, Any, Literal
@@ -18,7 +18,7 @@ from afrocorpus.corpus.batch import Batch, Stage
 from afrocorpus.corpus.manifest import Step, read_manifest, write_manifest
 from afrocorpus.corpus.staging import Staging, check_replaceable, refuse_existing, staged
 from afrocorpus.corpus.summary import Summary
-from afrocorpus.engine import Engine, Mapped, Threads, usable_cores
+from afrocorpus.engine import Engine, Mapped, Threads, map_ordered, usable_cores
 from afrocorpus.errors import InputError
 from afrocorpus.formats.files import ReadOptions
 from afrocorpus.formats.reading import Records
@@ -79,7 +79,8 @@ class Job(SharedOptions):
         columns = settings(self.column, "--column")
         options = ReadOptions(columns=columns, encoding=self.encoding, lang=self.lang)
         inputs = inputs if isinstance(inputs, list | tuple) else [inputs]
-        records = Records(inputs, replace(options, **changes), self.split)
+        in_parallel = partial(map_ordered, workers=self.workers)
+        records = Records(inputs, replace(options, **changes), self.split, in_parallel)
         self._read.append(records)
         if skipped := records.skipped:
             names = ", ".join(skipped[:3]) + (", ..." if len(skipped) > 3 else "")
@@ -128,6 +129,7 @@ class Job(SharedOptions):
             output,
             provenance,
             self.summary,
+            threads=self.workers,
             overwrite=self.overwrite,
             extending=extending,
             resume=resume,

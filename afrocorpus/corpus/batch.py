@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from afrocorpus.corpus.records import flat, with_columns
+from afrocorpus.corpus.records import flat, taken, with_columns
 
 
 @dataclass(frozen=True)
@@ -54,8 +54,8 @@ class Batch:
             return self
         rows = pc.indices_nonzero(mask)
         chosen = {name: _at(rows, values) for name, values in {"reason": reason, **columns}.items()}
-        rejected = rejections(self.records.take(rows), **chosen)
-        kept = self.records.filter(pc.invert(mask))
+        rejected = rejections(taken(self.records, rows), **chosen)
+        kept = taken(self.records, pc.indices_nonzero(pc.invert(mask)))
         return replace(self, records=kept, rejected=(*self.rejected, rejected))
 
 

@@ -111,7 +111,19 @@ def only_value(column: pa.Array | pa.ChunkedArray) -> tuple[bool, Any]:
         return column.null_count == len(column), None
     if len(column) == 0:
         return True, None
-    return pc.all(pc.equal(column, column[0])).as_py(), column[0].as_py()
+    # Set against itself one row on, a column of text takes a single comparison of its bytes.
+    return column[1:].equals(column[:-1]), column[0].as_py()
+
+
+def taken(table: pa.Table, rows: np.ndarray | pa.Array) -> pa.Table:
+    """`table.take(rows)`, without copying the columns that hold one text throughout."""
+    rows = pa.array(rows)
+
+    def of(column: pa.ChunkedArray) -> pa.ChunkedArray:
+        can_slice = len(rows) <= len(column) and pa.types.is_string(column.type)
+        return column[: len(rows)] if can_slice and only_value(column)[0] else column.take(rows)
+
+    return pa.table(list(map(of, table.columns)), schema=table.schema)
 
 
 def groups(column: pa.Array | pa.ChunkedArray) -> Iterator[tuple[Any, np.ndarray | None]]:

@@ -1,6 +1,7 @@
 """Parquet files for a stream of tables whose columns may change on the way."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
@@ -8,10 +9,11 @@ from typing import BinaryIO
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from afrocorpus.corpus.backlog import Backlog
 from afrocorpus.corpus.places import write_behind
 from afrocorpus.corpus.schemas import conformed, unified
 
-SHARD_BYTES = 512 << 20  # of text in memory; the file is about a third of that
+SHARD_BYTES = 64 << 20  # of text in memory; the file is about a third of that
 BATCH_BYTES = 4 << 20
 _UNREPEATED = {"id", "parent_id", "text", "src", "tgt", "inputs", "targets", "context"}
 
@@ -56,29 +58,38 @@ def parquet_tables(source: Path | BinaryIO) -> Iterator[pa.Table]:
 class Shards:
     """Numbered files, `STEM-00000.parquet` and on. A new column starts a new file."""
 
-    def __init__(self, folder: Path, stem: str, shard_bytes: float = SHARD_BYTES) -> None:
+    def __init__(
+        self, folder: Path, stem: str, shard_bytes: float, backlog: Backlog | None = None
+    ) -> None:
         self._folder, self._stem, self._shard_bytes = folder, stem, shard_bytes
+        self._backlog = backlog or Backlog()
         self._writer: pq.ParquetWriter | None = None
         self._bytes = 0
         self.schema = pa.schema([])
         self.rows: dict[Path, int] = {}
 
     def write(self, table: pa.Table) -> None:
-        schema = unified([self.schema, table.schema])
+        schema, size = unified([self.schema, table.schema]), table.nbytes
         if self._writer is None or schema != self.schema or self._bytes >= self._shard_bytes:
-            self.close()
+            self._end_file()
             self.schema, self._bytes = schema, 0
             path = self._folder / f"{self._stem}-{len(self.rows):05}.parquet"
             self._writer, self.rows[path] = parquet_writer(path, schema), 0
-        self._writer.write_table(conformed(table, schema))
-        write_behind(self._writer.where.fileno())
-        self._bytes += table.nbytes
+        append = partial(_append, self._writer, conformed(table, schema))
+        self._backlog.add(self._writer, append, size)
+        self._bytes += size
         self.rows[next(reversed(self.rows))] += len(table)
 
-    def close(self) -> None:
+    def _end_file(self) -> None:
         writer, self._writer = self._writer, None
         if writer is not None:
-            close_parquet(writer)
+            self._backlog.add(writer, partial(close_parquet, writer), is_last=True)
+
+    def close(self) -> None:
+        try:
+            self._end_file()
+        finally:
+            self._backlog.drain()
 
     def tables(self) -> Iterator[pa.Table]:
         """Everything written, in the widest schema."""
@@ -103,6 +114,11 @@ class Shards:
             next(iter(self.rows)).replace(target)
         else:
             _copy(list(self.rows), target, self.schema)
+
+
+def _append(writer: pq.ParquetWriter, table: pa.Table) -> None:
+    writer.write_table(table)
+    write_behind(writer.where.fileno())
 
 
 def _copy(sources: list[Path], target: Path, schema: pa.Schema) -> None:

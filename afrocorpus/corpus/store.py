@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -11,12 +11,21 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from afrocorpus.corpus.backlog import Backlog
 from afrocorpus.corpus.card import card
 from afrocorpus.corpus.manifest import checksum, footer_checksum, write_manifest
 from afrocorpus.corpus.places import filling, remove_tree, transfer, unique
-from afrocorpus.corpus.records import COMMON_COLUMNS, SPLITS, Kind, groups, kind_of, only_value
+from afrocorpus.corpus.records import (
+    COMMON_COLUMNS,
+    SPLITS,
+    Kind,
+    groups,
+    kind_of,
+    only_value,
+    taken,
+)
 from afrocorpus.corpus.schemas import conformed, unified
-from afrocorpus.corpus.shards import Shards, parquet_tables
+from afrocorpus.corpus.shards import SHARD_BYTES, Shards, parquet_tables
 from afrocorpus.errors import InputError
 
 _TALLIED = {
@@ -61,24 +70,28 @@ class Contents:
 class ShardWriter:
     """Records with no split are filed with train, and their `split` is null."""
 
-    def __init__(self, folder: Path, of_rejections: bool) -> None:
+    def __init__(self, folder: Path, of_rejections: bool, threads: int) -> None:
         stem = "rejected" if of_rejections else "kept"
-        self._shards = {split: Shards(folder, f"{stem}-{split}") for split in SPLITS}
+        backlog = Backlog(threads, SHARD_BYTES)
+        self._shards = {
+            split: Shards(folder, f"{stem}-{split}", SHARD_BYTES, backlog) for split in SPLITS
+        }
         self._tallied = _TALLIED | ({"reasons": ("reason",)} if of_rejections else {})
         self._counts: dict[str, Counter[str]] = {name: Counter() for name in self._tallied}
 
     def write(self, table: pa.Table) -> None:
         splits = table["split"] if "split" in table.column_names else pa.nulls(len(table))
         for split, rows in groups(splits):
-            self._shards[split or "train"].write(table if rows is None else table.take(rows))
+            self._shards[split or "train"].write(table if rows is None else taken(table, rows))
         for name, columns in self._tallied.items():
             for column in set(columns) & set(table.column_names):
                 for value, count in tally(table[column]).items():
                     self._counts[name][value or "not stated"] += count
 
     def close(self) -> None:
-        for shards in self._shards.values():
-            shards.close()
+        with ExitStack() as each:
+            for shards in self._shards.values():
+                each.callback(shards.close)
 
     finish = close
 
@@ -116,9 +129,15 @@ class CorpusWriter:
     """
 
     def __init__(
-        self, folder: Path, steps: list[dict[str, Any]], remarks: list[str], scratch: Path
+        self,
+        folder: Path,
+        steps: list[dict[str, Any]],
+        remarks: list[str],
+        scratch: Path,
+        threads: int,
     ) -> None:
         self._folder, self._steps, self._remarks, self._scratch = folder, steps, remarks, scratch
+        self._threads = threads
         self._writer: ShardWriter | None = None
         self._contents: list[Contents] = []
         self.map: Callable[[Callable[[Shard], Shard], list[Shard]], Iterable[Shard]] = map
@@ -127,7 +146,8 @@ class CorpusWriter:
         if self._writer is None:
             drafts = self._scratch / unique("shards")
             drafts.mkdir()
-            self._writer = ShardWriter(drafts, self._folder.name.endswith(".rejected"))
+            of_rejections = self._folder.name.endswith(".rejected")
+            self._writer = ShardWriter(drafts, of_rejections, self._threads)
         self._writer.write(table)
 
     def adopt(self, *contents: Contents) -> None:

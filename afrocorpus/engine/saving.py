@@ -13,7 +13,7 @@ from afrocorpus.corpus.receipts import Receipt
 from afrocorpus.corpus.staging import PART_PREFIX
 from afrocorpus.corpus.store import CorpusWriter, ShardWriter
 from afrocorpus.corpus.summary import Summary
-from afrocorpus.engine.threads import map_on
+from afrocorpus.engine.threads import Threads, map_on
 from afrocorpus.formats.writing import Destination
 
 if TYPE_CHECKING:
@@ -32,7 +32,9 @@ def save_parts(batches: "Mapped", destination: Destination) -> None:
             f"Continued an earlier run, which had finished {len(receipts):,} of "
             f"{len(batches.parts):,} parts."
         )
-    receipts |= batches.results(whole=partial(_saved, folder, stem), skipping=set(receipts))
+    threads = batches.engine.workers if isinstance(batches.engine, Threads) else 1
+    saved = partial(_saved, folder / stem, threads)
+    receipts |= batches.results(whole=saved, skipping=set(receipts))
     kept.map = rejected.map = partial(map_on, batches.engine)
     for _, receipt in sorted(receipts.items()):
         kept.adopt(receipt.kept)
@@ -52,16 +54,16 @@ def _receipts(folder: Path, stem: str) -> dict[int, Receipt]:
     }
 
 
-def _saved(state: Path, stem: str, number: int, batches: Iterator[Batch]) -> list[Receipt]:
+def _saved(stem: Path, threads: int, number: int, batches: Iterator[Batch]) -> list[Receipt]:
     # A worker that was given up for dead may still be writing its own attempt.
-    folder, counts = state / unique(f"{stem}-{number:05}"), Summary()
+    folder, counts = stem.with_name(unique(f"{stem.name}-{number:05}")), Summary()
     with (
         filling(folder) as drafts,
-        closing(ShardWriter(drafts, of_rejections=False)) as kept,
-        closing(ShardWriter(drafts, of_rejections=True)) as rejected,
+        closing(ShardWriter(drafts, of_rejections=False, threads=threads)) as kept,
+        closing(ShardWriter(drafts, of_rejections=True, threads=threads)) as rejected,
     ):
         Destination(counts, kept, rejected, None, []).write_all(batches)
         contents = [writer.contents().moved(folder) for writer in (kept, rejected)]
     receipt = Receipt(folder.name, counts.read, dict(counts.changed), *contents)
-    receipt.save(state / f"{stem}-{number:05}.json")
+    receipt.save(stem.with_name(f"{stem.name}-{number:05}.json"))
     return [receipt]

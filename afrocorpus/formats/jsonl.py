@@ -23,7 +23,7 @@ from afrocorpus.text.buffers import Bytes, Offsets, Texts, character_sizes, spli
 
 MOST_COLUMNS = 1000
 _BETWEEN_RECORDS = re.compile(r"[\s,]*")
-_SCANNED_BYTES = 1 << 18  # at a time, so that the masks stay in the processor's cache
+_SCANNED_BYTES = 1 << 20  # at a time, so that the masks stay in the processor's cache
 # Some readers also end a line at U+0085, U+2028 and U+2029, so those are escaped too.
 _SIGNS = [character.encode() for character in '"\\\x85\u2028\u2029']
 _BY_LAST_BYTE = {code[-1]: code.decode() for code in _SIGNS}

@@ -79,7 +79,7 @@ class Part:
 
     def _batch(self, pieces: list[Piece]) -> Batch:
         batch = completed(pieces, self.options)
-        return _of_split(batch, self.split) if self.split else batch
+        return of_split(batch, self.split) if self.split else batch
 
     def _pieces(self, on_read: OnRead) -> Iterator[Piece]:
         first = self.like
@@ -137,8 +137,9 @@ def _gathered(pieces: Iterator[Piece]) -> Iterator[list[Piece]]:
         yield pending
 
 
-def _of_split(batch: Batch, split: str) -> Batch:
+def of_split(batch: Batch, split: str) -> Batch:
     def chosen(table: pa.Table) -> pa.Table:
-        return table.filter(pc.equal(table["split"].fill_null("train"), split))
+        wanted = pc.equal(table["split"].fill_null("train"), split)
+        return table if pc.all(wanted).as_py() else table.filter(wanted)
 
     return Batch(chosen(batch.records), tuple(filter(len, map(chosen, batch.rejected))))

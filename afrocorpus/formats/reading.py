@@ -24,7 +24,7 @@ from afrocorpus.corpus.schemas import concatenated
 from afrocorpus.errors import InputError
 from afrocorpus.formats.discovery import Found, discover, split_of
 from afrocorpus.formats.files import InputFile, ReadOptions
-from afrocorpus.formats.parts import OnRead, Part, Reading, parts_of
+from afrocorpus.formats.parts import Mapping, OnRead, Part, Reading, of_split, parts_of
 from afrocorpus.formats.registry import Format
 
 HELD_BYTES = 256 << 20
@@ -33,19 +33,32 @@ HELD_BYTES = 256 << 20
 class Records:
     """Iterating gives batches, in the same order each time. `split` keeps one split's records."""
 
-    def __init__(self, inputs: Sequence[Any], options: ReadOptions, split: str | None = None):
-        self.options, self.split = options, split
+    def __init__(
+        self,
+        inputs: Sequence[Any],
+        options: ReadOptions,
+        split: str | None = None,
+        mapping: Mapping = map,
+    ):
+        self.options, self.split, self._mapping = options, split, mapping
         self._inputs = [_opened(given, options) for given in inputs]
         self._names = ", ".join(_shown(given) for given in inputs)
         self._room, self._held = 0.0, list[Batch]()
+        self._wider: Records | None = None  # holds these records among others
 
     def __iter__(self) -> Iterator[Batch]:
+        if self._wider is None or self.split is None:
+            return self._read_or_held()
+        batches = (of_split(batch, self.split) for batch in self._wider)
+        return self._unless_empty(batch for batch in batches if batch.read)
+
+    def _read_or_held(self) -> Iterator[Batch]:
         if self._held:
             yield from self._held
             return
         held, room = list[Batch](), self._room
         with progress.bar("reading", self.size or None, "bytes") as bar:
-            for batch in self.batches(bar.update):
+            for batch in self.batches(bar.update, self._mapping):
                 if (room := room - batch.nbytes) > 0:
                     held.append(batch)
                 else:
@@ -62,12 +75,14 @@ class Records:
     def size(self) -> int:
         return sum(file.size for file in self.files)
 
-    def batches(self, on_read: OnRead = None) -> Iterator[Batch]:
+    def batches(self, on_read: OnRead = None, mapping: Mapping = map) -> Iterator[Batch]:
+        return self._unless_empty(b for part in self.parts for b in part.batches(on_read, mapping))
+
+    def _unless_empty(self, batches: Iterator[Batch]) -> Iterator[Batch]:
         anything = False
-        for part in self.parts:
-            for batch in part.batches(on_read):
-                anything = True
-                yield batch
+        for batch in batches:
+            anything = True
+            yield batch
         if not anything:
             raise self.emptiness
 
@@ -82,8 +97,9 @@ class Records:
 
     def only(self, split: str | None) -> "Records":
         """The same inputs, narrowed to one split. `train` includes records that have none."""
-        narrowed = Records([], self.options, split)
+        narrowed = Records([], self.options, split, self._mapping)
         narrowed._inputs, narrowed._names = self._inputs, self._names
+        narrowed._wider = self if self._room and self.split in (None, split) else None
         return narrowed
 
     def held_out(self) -> Iterator[pa.Table]:

@@ -94,6 +94,7 @@ def writing(
     provenance: Provenance,
     summary: Summary,
     *,
+    threads: int = 1,
     overwrite: bool = False,
     extending: tuple[str, ...] | None = None,
     resume: Resume = lambda _: None,
@@ -109,7 +110,7 @@ def writing(
         return
 
     if is_remote(located(output)):
-        yield from _writing_remotely(output, provenance, summary, overwrite, resume)
+        yield from _writing_remotely(output, provenance, summary, threads, overwrite, resume)
         return
 
     output = named_path(output)
@@ -136,7 +137,7 @@ def writing(
                 sink = file_sink(staging.folder.parent, part, staging.scratch, summary.changed)
             else:
                 sink = CorpusWriter(
-                    staging.new(path.name), provenance.steps, remarks, staging.scratch
+                    staging.new(path.name), provenance.steps, remarks, staging.scratch, threads
                 )
             closing.callback(_close_quietly, sink)
             sinks.append(sink)
@@ -168,7 +169,12 @@ def writing(
 
 
 def _writing_remotely(
-    given: Path, provenance: Provenance, summary: Summary, overwrite: bool, resume: Resume
+    given: Path,
+    provenance: Provenance,
+    summary: Summary,
+    threads: int,
+    overwrite: bool,
+    resume: Resume,
 ) -> Iterator[Destination]:
     """A bucket has no rename and no lock. A whole corpus is copied in, its manifest first."""
     output = located(given)
@@ -185,7 +191,7 @@ def _writing_remotely(
     saved, remarks = resume(staging), list(provenance.remarks)
     with TemporaryDirectory(prefix="afrocorpus-") as scratch, ExitStack() as closing:
         kept, rejected = (
-            CorpusWriter(path, provenance.steps, remarks, Path(scratch))
+            CorpusWriter(path, provenance.steps, remarks, Path(scratch), threads)
             for path in (output, rejections)
         )
         for sink in (kept, rejected):
