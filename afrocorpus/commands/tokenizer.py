@@ -36,7 +36,7 @@ def tokenizer(
     records, summary = job.read(inputs), job.summary
     others = {name: token_counter(name, job.workers) for name in compare}
     with job.staging(output, "tokenizer") as staging:
-        corpus = counted(job.for_learning(records).holding(), summary)
+        corpus = counted(job.for_learning(records.holding()), summary)
         sizes = language_sizes(corpus)
         sample = balanced_sample(corpus, sizes, job.seed, workers=job.workers)
         size = vocab_size or suitable_vocabulary(sample.size)

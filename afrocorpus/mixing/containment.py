@@ -26,6 +26,7 @@ from afrocorpus.duplicates.overlap import (
 from afrocorpus.duplicates.tables import Rows, slot_of, table_size
 from afrocorpus.duplicates.words import WordHashes, Words, leak_keys, run_hash
 from afrocorpus.engine import map_ordered
+from afrocorpus.formats.text import holds_any
 from afrocorpus.languages import Profiles
 from afrocorpus.text.buffers import Offsets
 from afrocorpus.text.compiling import kernel
@@ -188,9 +189,9 @@ def _texts(records: pa.Table, rows: Rows, ranks: NDArray[np.int8]) -> pa.Table:
 
 def _without_mentions(texts: pa.Array) -> pa.Array:
     """Five times `@user` would be most of one tweet, and is in hundreds of others."""
-    mentioning = pc.match_substring(texts, "@").fill_null(False)
-    if not mentioning.true_count:
+    if not holds_any(texts, b"@"):
         return texts
+    mentioning = pc.match_substring(texts, "@").fill_null(False)
     bare = pc.replace_substring_regex(texts.filter(mentioning), r"\B@\w+", "")
     return pc.replace_with_mask(texts, mentioning, bare)
 

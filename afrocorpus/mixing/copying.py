@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from afrocorpus.corpus.batch import Batch
 from afrocorpus.corpus.ids import child_ids
-from afrocorpus.corpus.records import SPLITS, with_columns
+from afrocorpus.corpus.records import SPLITS, taken, with_columns
 from afrocorpus.corpus.shards import BATCH_BYTES
 from afrocorpus.duplicates.crossing import TRAIN
 from afrocorpus.errors import InputError
@@ -57,7 +57,7 @@ class Mixture:
         """Ids have the input's number as well as the copy's, since two inputs may share ids."""
         source = self.found.cells[self.found.cell[first_row]].input + 1
         if len(rows) != len(records) or numbers.min() != numbers.max():
-            records = records.take(rows)
+            records = taken(records, rows)
         first, last = (int(numbers.min()), int(numbers.max())) if len(rows) else (0, 0)
         suffixes = pa.array([f"{source}.{number + 1}" for number in range(first, last + 1)])
         ids = child_ids(records["id"], suffixes.take(numbers - first))

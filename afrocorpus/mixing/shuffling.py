@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
+from afrocorpus.corpus.records import taken
 from afrocorpus.corpus.schemas import concatenated
 from afrocorpus.corpus.shards import BATCH_BYTES
 from afrocorpus.engine import map_ordered
@@ -37,7 +38,7 @@ class Piles:
             return
         table = concatenated(self._pending)
         self._pending, self._pending_bytes = [], 0
-        table = table.take(self._random.permutation(len(table))).combine_chunks()
+        table = taken(table, self._random.permutation(len(table))).combine_chunks()
         sizes = self._random.multinomial(len(table), np.full(self._count, 1 / self._count))
         with self._path.open("ab") as file:
             offsets = [file.tell()]
@@ -61,4 +62,4 @@ class Piles:
                 file.seek(start)
                 parts.append(pa.ipc.open_stream(file.read_buffer(end - start)).read_all())
         table = concatenated(parts)
-        return table.take(np.random.default_rng([self._seed, 3, number]).permutation(len(table)))
+        return taken(table, np.random.default_rng([self._seed, 3, number]).permutation(len(table)))

@@ -12,8 +12,10 @@ from numpy.typing import NDArray
 from afrocorpus.text.buffers import Bytes, character_sizes, spans, spliced, text_buffers
 
 Integers = NDArray[np.int64]
+Flags = NDArray[np.bool_]
 
-_BLOCK = 1 << 18  # Bytes screened at a time, so that the masks stay in the processor's cache.
+_BLOCK = 1 << 20  # Bytes screened at a time, so that the masks stay in the processor's cache.
+_SAMPLED = 1 << 15  # Bytes at a block's start, which say what ranges are common in it.
 # Hangul jamo and Kirat Rai vowels compose with what precedes them, though they are no marks.
 _JOINING_LETTERS = {*range(0x1161, 0x11C3), 0x16D67, 0x16D68}
 _UNSEEN, _STABLE, _UNSTABLE = range(3)
@@ -40,7 +42,12 @@ def to_nfc[AnyTexts: (pa.Array, pa.ChunkedArray)](texts: AnyTexts) -> AnyTexts:
 
 def _unstable_positions(data: Bytes, start: int) -> Integers:
     """Where, in one block, a character may change under NFC (Unicode Annex 15's quick check)."""
-    positions = _candidates(data[start : start + _BLOCK + 1]) + start
+    block = data[start : start + _BLOCK + 2]
+    if block.max() < 0xCC:
+        return np.empty(0, np.int64)
+    if len(block) < _BLOCK + 2:
+        block = np.append(block, np.zeros(2, np.uint8))[: _BLOCK + 2]
+    positions = _candidates(block[:-2], block[1:-1], block[2:]) + start
     return positions[_are_unstable(_decode(data, positions))] if len(positions) else positions
 
 
@@ -57,25 +64,37 @@ def _clusters(positions: Integers, offsets: Integers, data: Bytes) -> tuple[Inte
     return starts, ends[np.append(is_first[1:], True)]
 
 
-def _candidates(block: Bytes) -> Integers:
+def _candidates(first: Bytes, second: Bytes, third: Bytes) -> Integers:
     """Where characters from U+0300 start, but for the commonest ranges that NFC never touches."""
-    if block.max() < 0xCC:
-        return np.empty(0, np.int64)
-    first, second = block[:-1], block[1:]
     candidate = first >= 0xCC
-    if np.count_nonzero(candidate) > len(block) // 32:
-        candidate &= (first != 0xE1) | (second - np.uint8(0x88) > 4)  # Ethiopic to U+133F
-    if np.count_nonzero(candidate) > len(block) // 128:
-        candidate &= (first != 0xE1) | (second - np.uint8(0xB8) > 3)  # Dotted letters, as in Igbo
-    if np.count_nonzero(candidate) > len(block) // 32:
-        candidate &= (first != 0xD8) | (second < 0xA0)  # Arabic letters
-        candidate &= (first != 0xD9) | (second > 0x8A)
-    found = np.flatnonzero(candidate)
-    # Curly quotes and dashes are all that most Latin text has here, and Ethiopic its last rows.
-    lead = first[found].astype(np.int32) << 16 | second[found].astype(np.int32) << 8
-    lead |= block.take(found + 2, mode="clip") * (found + 2 < len(block))
-    is_ethiopic = (lead >= 0xE18D80) & (lead <= 0xE18DBC) & ((lead < 0xE18D9B) | (lead > 0xE18D9F))
-    return found[((lead < 0xE28082) | (lead > 0xE280BF)) & ~is_ethiopic]
+    sample = np.flatnonzero(candidate[:_SAMPLED])
+    sampled = first[sample], second[sample], third[sample]
+    for is_in_range in (_is_ethiopic, _is_dotted, _is_arabic, _is_punctuation):
+        # Masking a rare range costs more than looking its characters up.
+        if np.count_nonzero(is_in_range(*sampled)) > _SAMPLED // 1024:
+            candidate &= ~is_in_range(first, second, third)
+    return np.flatnonzero(candidate)
+
+
+def _is_ethiopic(first: Bytes, second: Bytes, third: Bytes) -> Flags:
+    """U+1200 to U+137F, but for the three marks."""
+    is_no_mark = (second != 0x8D) | (third - np.uint8(0x9D) > 2)
+    return (first == 0xE1) & (second - np.uint8(0x88) < 6) & is_no_mark
+
+
+def _is_dotted(first: Bytes, second: Bytes, _: Bytes) -> Flags:
+    """U+1E00 to U+1EFF, as in Igbo."""
+    return (first == 0xE1) & (second - np.uint8(0xB8) < 4)
+
+
+def _is_arabic(first: Bytes, second: Bytes, _: Bytes) -> Flags:
+    """The letters from U+0620 to U+064A."""
+    return ((first == 0xD8) & (second >= 0xA0)) | ((first == 0xD9) & (second <= 0x8A))
+
+
+def _is_punctuation(first: Bytes, second: Bytes, third: Bytes) -> Flags:
+    """U+2002 to U+203F: curly quotes and dashes are all that most Latin text has here."""
+    return (first == 0xE2) & (second == 0x80) & (third > 0x81)
 
 
 def _decode(data: Bytes, positions: Integers) -> Integers:
@@ -89,7 +108,7 @@ def _decode(data: Bytes, positions: Integers) -> Integers:
     return points
 
 
-def _are_unstable(points: Integers) -> NDArray[np.bool_]:
+def _are_unstable(points: Integers) -> Flags:
     for point in np.unique(points[_stability[points] == _UNSEEN]).tolist():
         character = chr(point)
         joins_previous = unicodedata.category(character)[0] == "M" or point in _JOINING_LETTERS

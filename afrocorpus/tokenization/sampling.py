@@ -59,14 +59,16 @@ def balanced_sample(
             yield texts["text"].filter(chosen), weights[language[chosen]]
 
     counts = map_ordered(lambda part: _word_counts(*part), drawn(), workers)
-    return Sample(_summed(pa.concat_tables(counts)).sort_by("word"), int(taken.sum()))
+    words = _summed(pa.concat_tables(counts))
+    return Sample(words.sort_by("word"), int(taken.sum()))
 
 
 def _word_counts(texts: pa.ChunkedArray, weights: np.ndarray) -> pa.Table:
     split = pc.ascii_split_whitespace(texts.combine_chunks())
-    words = pc.utf8_slice_codeunits(pc.list_flatten(split), 0, LONGEST_WORD)
-    counts = weights[pc.list_parent_indices(split).to_numpy()]
-    return _summed(pa.table({"word": words, "count": counts}).filter(pc.not_equal(words, "")))
+    counts = np.repeat(weights, np.diff(split.offsets))
+    found = _summed(pa.table({"word": split.flatten(), "count": counts}))
+    words = pc.utf8_slice_codeunits(found["word"], 0, LONGEST_WORD)
+    return found.set_column(0, "word", words).filter(pc.not_equal(words, ""))
 
 
 def _summed(words: pa.Table) -> pa.Table:

@@ -29,6 +29,15 @@ def test_marks_are_found_in_dense_ethiopic_and_arabic():
     assert to_nfc(pa.array(texts)).to_pylist() == nfc(texts) != texts
 
 
+@pytest.mark.parametrize("pair", ["e\u0301", "ሀ\u135d\u0323", "ا\u0653", "\u2000"])
+def test_a_character_is_found_wherever_a_screened_block_ends(pair):
+    for filling in ("a", "ሀ"):
+        start = filling * (2**20 // len(filling.encode()) - 9)
+        for size in range(2**20 - 8, 2**20 + 2):
+            before = start + "a" * (size - len(start.encode()))
+            assert to_nfc(pa.array([before, pair])).to_pylist() == [before, *nfc([pair])]
+
+
 @pytest.mark.parametrize("kind", [pa.string(), pa.large_string()])
 def test_nulls_types_and_compatibility_forms_are_kept(kind):
     texts = pa.chunked_array([["e\u0301", None], [], ["ﬁ²", ""]], kind)
