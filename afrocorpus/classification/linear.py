@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from zipfile import BadZipFile
 
 import numpy as np
 import pyarrow as pa
@@ -49,7 +48,9 @@ class LinearClassifier:
             shape = (len(found.buckets) + 1, found.classes.slices[-1].stop)
             if found.weights.shape != shape or found.rarity.shape != found.buckets.shape:
                 raise ValueError
-        except (OSError, ValueError, TypeError, EOFError, BadZipFile):
+        except MemoryError:
+            raise
+        except Exception:  # One changed bit can fail anywhere in zipfile or numpy's parser.
             raise InputError(f"{folder / WEIGHTS_FILE} is missing or damaged.") from None
         return found
 

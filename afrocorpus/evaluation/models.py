@@ -20,6 +20,7 @@ from transformers.models.auto.modeling_auto import MODEL_FOR_CAUSAL_LM_MAPPING_N
 from transformers.utils import logging
 
 from afrocorpus.errors import InputError
+from afrocorpus.evaluation.checksums import CHECKSUMS_FILE, changed_file
 from afrocorpus.evaluation.hardware import Hardware
 from afrocorpus.evaluation.multilingual_gpt2 import MultilingualGPT2
 from afrocorpus.evaluation.purposes import DESCRIPTIONS, linear_settings, require_known_format
@@ -121,6 +122,11 @@ def load_network(
     name: str | Path, config: Any, purpose: str = "lm", new_head: bool = False
 ) -> PreTrainedModel:
     """In float32, from safetensors only: a stranger's pickle or code could do anything."""
+    if damaged := changed_file(Path(name).expanduser()):
+        raise InputError(
+            f"{damaged} is damaged: it is not what train wrote. Copy or fetch it again.\n"
+            f"If you changed the weights yourself, delete {damaged.with_name(CHECKSUMS_FILE)}."
+        )
     verbosity = logging.get_verbosity()
     logging.set_verbosity_error()  # It would list the weights of each head that is not used.
     try:

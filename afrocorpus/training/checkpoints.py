@@ -13,6 +13,8 @@ import torch.distributed.checkpoint as dcp
 
 from afrocorpus.corpus.places import write_whole
 from afrocorpus.errors import InputError
+from afrocorpus.evaluation.checksums import changed_file, write_checksums
+from afrocorpus.training.freezing import NEW_ROWS
 from afrocorpus.training.history import History
 from afrocorpus.training.parallel import Team
 
@@ -42,6 +44,7 @@ def save(work: Path, tensors: dict[str, Any], history: History, team: Team) -> N
         raise
     if team.leads:
         write_whole(draft / _HISTORY_FILE, json.dumps(asdict(history)).encode())
+        write_checksums(draft, "*")
         final = draft.rename(draft.with_name(f"step-{history.step:09}"))
         for older in set(final.parent.glob("step-*")) - {final}:
             shutil.rmtree(older)
@@ -54,14 +57,31 @@ def read_history(checkpoint: Path) -> History:
 
 def load(checkpoint: Path, tensors: dict[str, Any], *, alone: bool) -> None:
     """Fill `tensors` in place."""
+    if damaged := changed_file(checkpoint):
+        raise _unreadable(checkpoint, f"{damaged.name} is damaged")
     try:
         with _plain_failures():
-            dcp.load(tensors, checkpoint_id=checkpoint, no_dist=alone)
-    except Exception as error:  # A damaged file can fail anywhere in the reader.
-        raise InputError(
-            f"The checkpoint {checkpoint} cannot be read ({type(error).__name__}).\n"
-            "Copy it again, or delete it to train from the first step."
-        ) from error
+            dcp.load(_as_stored(tensors, checkpoint), checkpoint_id=checkpoint, no_dist=alone)
+    except Exception as error:  # A missing or cut file can fail anywhere in the reader.
+        raise _unreadable(checkpoint, type(error).__name__) from error
+
+
+def _as_stored(tensors: dict[str, Any], checkpoint: Path) -> dict[str, Any]:
+    """Format 1 froze new embeddings with the encoder and stored none: they are as they began."""
+    stored = dcp.FileSystemReader(checkpoint).read_metadata().state_dict_metadata
+    if any(name.endswith(NEW_ROWS) for name in stored):
+        return tensors
+    return {
+        part: {name: value for name, value in named.items() if not name.endswith(NEW_ROWS)}
+        for part, named in tensors.items()
+    }
+
+
+def _unreadable(checkpoint: Path, cause: str) -> InputError:
+    return InputError(
+        f"The checkpoint {checkpoint} cannot be read ({cause}).\n"
+        "Copy it again, or delete it to train from the first step."
+    )
 
 
 @contextmanager

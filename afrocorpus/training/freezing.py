@@ -9,6 +9,8 @@ from transformers import PreTrainedModel
 
 from afrocorpus.evaluation.models import own_settings
 
+NEW_ROWS = ".parametrizations.weight.0.rows"  # how the name of their weight ends
+
 
 def freeze(network: PreTrainedModel, part: str) -> None:
     if part != "nothing":
@@ -17,7 +19,7 @@ def freeze(network: PreTrainedModel, part: str) -> None:
     # BERT keeps the first layer of its head in the encoder, where it may never have been trained.
     if pooler := getattr(network.base_model, "pooler", None):
         pooler.requires_grad_(True)
-    if part == "embeddings" and (count := own_settings(network.config).get("new_pieces")):
+    if part != "nothing" and (count := own_settings(network.config).get("new_pieces")):
         table = network.get_input_embeddings().weight
         learning = _LastRows(table, count)
         for module in list(network.modules()):

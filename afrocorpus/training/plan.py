@@ -9,7 +9,7 @@ from afrocorpus.corpus.places import write_whole
 from afrocorpus.errors import InputError
 from afrocorpus.training.presets import Preset
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 EVALUATIONS = 10  # of dev loss in a run, and more in a long one
 PLAN_FILE = "plan.json"
 START_FOLDER = "start"  # The config and tokenizer, and with --from the weights.

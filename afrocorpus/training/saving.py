@@ -5,6 +5,7 @@ from pathlib import Path
 
 from transformers import PreTrainedModel
 
+from afrocorpus.evaluation.checksums import write_checksums
 from afrocorpus.evaluation.models import load_tokenizer
 
 
@@ -13,6 +14,7 @@ def save_network(model: PreTrainedModel, folder: Path) -> None:
     # safetensors makes its files private, which would hide the model from a user's colleagues.
     for weights in folder.glob("*.safetensors"):
         shutil.copymode(folder / "config.json", weights)
+    write_checksums(folder, "*.safetensors")
 
 
 def save_with_tokenizer(model: PreTrainedModel, start: Path, folder: Path) -> int:

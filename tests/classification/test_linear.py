@@ -147,7 +147,11 @@ def test_compared_models_are_scored_on_the_same_records_and_no_path_is_kept(cli)
 def test_a_damaged_or_newer_model_is_refused(cli):
     cli.ok("train", cli.write("in.jsonl", news()), "-o", "run")
     weights, config = Path("run/linear.npz"), Path("run/config.json")
-    weights.write_bytes(weights.read_bytes()[:999])
+    whole = weights.read_bytes()
+    for place in (len(whole) // 2, whole.index(b"{'descr'"), whole.rindex(b"PK\x01\x02") + 10):
+        weights.write_bytes(whole[:place] + bytes([whole[place] ^ 1]) + whole[place + 1 :])
+        assert "damaged" in cli.refused("predict", "run", "a")
+    weights.write_bytes(whole[:999])
     assert "damaged" in cli.refused("predict", "run", "a")
     config.write_text(config.read_text("utf-8").replace('"format": 1', '"format": 2'), "utf-8")
     assert "newer" in cli.refused("predict", "run", "a")

@@ -130,3 +130,15 @@ def card_output():
         return printed.getvalue().strip()
 
     return run
+
+
+@pytest.fixture
+def flip_a_bit():
+    """In the middle of a file. A second call puts it back."""
+
+    def flip(path):
+        content = bytearray(path.read_bytes())
+        content[len(content) // 2] ^= 1
+        path.write_bytes(content)
+
+    return flip

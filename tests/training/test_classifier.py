@@ -74,6 +74,45 @@ def test_a_frozen_encoder_stays_as_it_was(cli, base_model):
     assert all(torch.equal(old[name], new[name]) for name in old if "pooler" not in name)
 
 
+def in_ethiopic(rows):
+    """Only a letter that the base model lacks tells each topic."""
+    letters = dict(zip(TOPICS, "ዝትል", strict=True))
+    return [row | {"text": f"{letters[row['label']] * 2} na"} for row in rows]
+
+
+def test_a_frozen_encoder_learns_a_new_script_and_nothing_else(cli, base_model):
+    known = len(base_model("xlm-roberta", initializer_range=0.3))
+    cli.write("in.jsonl", in_ethiopic(messages()))
+    for run, options in (("still", ["--from=base", "--steps=1", "--lr=1e-12"]), ("run", QUICK)):
+        cli.ok("train", "in.jsonl", "-o", run, *options, "--set=freeze=encoder")
+    assert cli.ok("predict", "run", "ዝዝ na", "ትት na", "ልል na")["answers"] == list(TOPICS)
+    old, new = (transformers.AutoModel.from_pretrained(f).state_dict() for f in ("still", "run"))
+    table = "embeddings.word_embeddings.weight"
+    moved = (old.pop(table) - new[table]).abs().amax(1) > 1e-3
+    assert moved.tolist() == [False] * known + [True] * 3
+    assert all(torch.equal(old[name], new[name]) for name in old if "pooler" not in name)
+
+
+def test_a_checkpoint_from_when_new_letters_were_frozen_too_continues(cli, base_model, monkeypatch):
+    from afrocorpus.training import checkpoints, freezing
+
+    base_model("xlm-roberta", initializer_range=0.3)
+    command = ["train", cli.write("in.jsonl", in_ethiopic(messages())), "-o", "run", "--from=base"]
+    command += ["--steps=3", "--set=freeze=encoder", "--checkpoint-minutes=0"]
+    save = checkpoints.save
+
+    def save_and_stop(*arguments):
+        save(*arguments)
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as earlier:
+        earlier.setattr(freezing, "own_settings", lambda config: {})
+        earlier.setattr(checkpoints, "save", save_and_stop)
+        assert cli(*command).code
+    result = cli(*command)
+    assert result.code == 0 and "Continuing from step 1." in result.err
+
+
 def test_a_sweep_keeps_the_best_on_dev_and_resumes(cli, base_model, monkeypatch):
     from afrocorpus.training import launching
 

@@ -1,5 +1,6 @@
 """Runs of several processes, and runs that are stopped. All use the CPU, but those named gpu."""
 
+import io
 import json
 import os
 import random
@@ -9,9 +10,12 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import redirect_stderr
 from pathlib import Path
 
 import pytest
+
+from afrocorpus.cli import app
 
 torch = pytest.importorskip("torch")
 load_file = pytest.importorskip("safetensors.torch").load_file
@@ -34,6 +38,15 @@ def finish(arguments, env=NO_GPU):
     result = subprocess.run([sys.executable, *arguments], env=env, capture_output=True, text=True)
     assert result.returncode == 0 and "leaked" not in result.stderr, result.stderr
     return result.stderr
+
+
+def finish_on_cpu(arguments):
+    """Starting a process takes longer than the run, and only hiding a GPU needs one."""
+    if torch.cuda.is_available():
+        return finish(arguments)
+    with redirect_stderr(io.StringIO()) as printed:
+        assert app.run(arguments[2:]) == 0, printed.getvalue()
+    return printed.getvalue()
 
 
 def started(arguments, output):
@@ -64,11 +77,11 @@ def unbroken(tmp_path_factory):
     folder, chance = tmp_path_factory.mktemp("unbroken"), random.Random(0)
     lines = [" ".join(chance.choices(WORDS, k=chance.randint(2, 60))) for _ in range(90)]
     (folder / "in.txt").write_text("\n".join(lines), "utf-8")
-    finish(train(folder / "in.txt", folder / "run"))
+    finish_on_cpu(train(folder / "in.txt", folder / "run"))
     return folder / "in.txt", folder / "run"
 
 
-def test_a_killed_run_continues_and_equals_an_unbroken_one(cli, unbroken):
+def test_a_killed_run_continues_and_equals_an_unbroken_one(cli, unbroken, flip_a_bit):
     data, reference = unbroken
     process = started(train(data, "run"), "run")
     process.kill()
@@ -76,7 +89,12 @@ def test_a_killed_run_continues_and_equals_an_unbroken_one(cli, unbroken):
     assert not Path("run").exists()
     assert "--lr was None and is now 0.1" in cli(*train(data, "run", "--lr", 0.1)[2:]).err
     assert "other settings (width=32, " in cli(*train(data, "run", "--set=layers=3")[2:]).err
-    assert "Continuing from step" in finish(train(data, "run"))
+    checkpoint = max(Path("run.work/state/checkpoints").glob("step-*"))
+    for name in ("__0_0.distcp", ".metadata", "history.json"):
+        flip_a_bit(checkpoint / name)
+        assert f"({name} is damaged)" in cli(*train(data, "run")[2:]).err
+        flip_a_bit(checkpoint / name)
+    assert "Continuing from step" in finish_on_cpu(train(data, "run"))
     assert_same("run", reference, error=0)
 
 
@@ -90,7 +108,7 @@ def test_two_processes_save_on_sigterm_and_one_continues(cli, unbroken):
     step = int(message.split("Stopped and saved at step ")[1].split(".")[0])
     (checkpoint,) = Path("run.work/state/checkpoints").iterdir()
     assert len(list(checkpoint.glob("*.distcp"))) == 2
-    assert f"Continuing from step {step}." in finish(train(data, "run"))
+    assert f"Continuing from step {step}." in finish_on_cpu(train(data, "run"))
     assert_same("run", reference)
 
 

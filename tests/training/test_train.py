@@ -183,7 +183,19 @@ def test_the_weights_are_as_readable_as_the_rest_and_a_cut_copy_is_refused(cli, 
     weights = Path("copy/model.safetensors")
     assert weights.stat().st_mode == Path("copy/README.md").stat().st_mode
     weights.write_bytes(weights.read_bytes()[:100_000])
+    assert "copy/model.safetensors is damaged" in cli.refused("predict", "copy", "Haraka")
+    Path("copy/SHA256SUMS").unlink()
     assert "is missing or damaged" in cli.refused("predict", "copy", "Haraka")
+
+
+def test_weights_with_one_changed_bit_are_refused(cli, writer, flip_a_bit):
+    shutil.copytree(writer[0] / "run", "copy")
+    flip_a_bit(Path("copy/model.safetensors"))
+    cli.write("in.txt", "maji\nmoto\nmtoto")
+    for command in ("predict copy maji", "evaluate copy in.txt", "train in.txt -o new --from copy"):
+        assert "model.safetensors is damaged" in cli.refused(*command.split())
+    Path("copy/SHA256SUMS").unlink()
+    cli.ok("predict", "copy", "maji", "--max-tokens=1")
 
 
 def test_instructions_with_no_inputs_train_and_some_are_held_out(cli):
