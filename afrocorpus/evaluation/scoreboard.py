@@ -64,9 +64,9 @@ class Scoreboard:
             right = questions["targets"].to_pylist()
             rows.append({column: lang, "records": len(right)} | scores(answers.texts, right))
             self.changed += Counter({f"prompts cut to fit {name}": answers.cut})
+            if translates and (signatures := zero_shot_scores.signatures(right)) not in self.notes:
+                self.notes.insert(0, signatures)
         self.add(exam.title, rows + zero_shot_scores.averages(rows, column), name, exam.data)
-        if translates and (signatures := zero_shot_scores.signatures()) not in self.notes:
-            self.notes.insert(0, signatures)
 
     def tables(self) -> dict[str, list[Row]]:
         compared = {title: self._side_by_side(rows) for title, rows in self._rows.items()}

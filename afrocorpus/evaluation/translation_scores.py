@@ -12,7 +12,12 @@ from afrocorpus.errors import InputError
 from afrocorpus.evaluation.machine_translation import both_ways
 from afrocorpus.evaluation.scoreboard import Scoreboard
 from afrocorpus.evaluation.translating import Translator
-from afrocorpus.evaluation.zero_shot_scores import averages, signatures, translation_metrics
+from afrocorpus.evaluation.zero_shot_scores import (
+    as_scored,
+    averages,
+    signatures,
+    translation_metrics,
+)
 from afrocorpus.languages import Profiles
 from afrocorpus.tokenization.language_tags import Direction
 
@@ -46,11 +51,11 @@ def add_scores(
         rows.append(
             {"direction": name, "records": len(written)} | scores(written, references, seed)
         )
+        board.note(signatures(references))
     plain = [{k: v for k, v in row.items() if not k.endswith("_ci")} for row in rows]
     means = [row for row in averages(plain, "direction") if row["records"] < _records(rows)]
     overall = averages([row | {"direction": str(n)} for n, row in enumerate(plain)], "direction")
     board.add("Translation", rows + means + overall, model.name, about)
-    board.note(signatures())
     board.note(INTERVAL_NOTE)
 
 
@@ -61,7 +66,8 @@ def _records(rows: list[dict[str, Any]]) -> int:
 def scores(written: Sequence[str], references: Sequence[str], seed: int) -> dict[str, float]:
     """sacreBLEU's own bootstrap takes no seed but from the environment, so we resample here."""
     found, count = {}, len(written)
-    for name, metric in translation_metrics().items():
+    written, references = as_scored(written), as_scored(references)
+    for name, metric in translation_metrics(references).items():
         statistics = np.array(metric._extract_corpus_statistics(written, [references]))
         random = np.random.default_rng(seed)
         totals = (statistics[random.integers(count, size=count)].sum(0) for _ in range(RESAMPLES))

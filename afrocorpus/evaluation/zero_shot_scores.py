@@ -1,15 +1,20 @@
 """The figures of the zero-shot tables, each from 0 to 100."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from statistics import fmean
 from typing import Any
 
+import regex
 from sacrebleu.metrics import BLEU, CHRF
 
 from afrocorpus.classification.scores import Confusions
 
 Row = dict[str, Any]
+
+# Two of them are a full stop.
+_ETHIOPIC_WORD_SPACE = regex.compile("(?<!፡)፡(?!፡)")
 
 
 def of_choices(answers: Sequence[str], right: Sequence[str]) -> Row:
@@ -27,22 +32,35 @@ def _accuracy_and_f1(answers: Sequence[str], right: Sequence[str]) -> Row:
 
 def of_translations(answers: Sequence[str], right: Sequence[str]) -> Row:
     return {
-        name: round(metric.corpus_score(answers, [right]).score, 2)
-        for name, metric in translation_metrics().items()
+        name: round(metric.corpus_score(as_scored(answers), [as_scored(right)]).score, 2)
+        for name, metric in translation_metrics(right).items()
     }
 
 
-def signatures() -> str:
+def signatures(references: Sequence[str]) -> str:
     found = []
-    for name, metric in translation_metrics().items():
+    for name, metric in translation_metrics(references).items():
         metric.corpus_score([""], [[""]])  # A signature needs the number of references.
         found.append(f"{name} is {metric.get_signature()}")
-    return f"In sacreBLEU's terms, {' and '.join(found)}."
+    which = "" if _is_latin(references) else "into a script other than Latin, "
+    return f"In sacreBLEU's terms, {which}{' and '.join(found)}."
 
 
-def translation_metrics() -> dict[str, Any]:
+def translation_metrics(references: Sequence[str]) -> dict[str, Any]:
+    # sacreBLEU's usual tokenizer parts only ASCII punctuation from words, and not ። or ، or ߸.
+    tokenizer = "13a" if _is_latin(references) else "intl"
     # `force` only silences advice about text that looks tokenized.
-    return {"bleu": BLEU(force=True), "chrf": CHRF()}
+    return {"bleu": BLEU(force=True, tokenize=tokenizer), "chrf": CHRF()}
+
+
+def as_scored(texts: Sequence[str]) -> list[str]:
+    """sacreBLEU compares code points, and knows no space but white space."""
+    return [_ETHIOPIC_WORD_SPACE.sub(" ", unicodedata.normalize("NFC", text)) for text in texts]
+
+
+def _is_latin(texts: Sequence[str]) -> bool:
+    letters = regex.sub(r"\P{L}+", "", "".join(texts))
+    return 2 * len(regex.sub(r"\p{Latin}+", "", letters)) <= len(letters)
 
 
 def averages(rows: list[Row], column: str) -> list[Row]:

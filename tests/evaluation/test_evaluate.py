@@ -330,9 +330,11 @@ def test_the_stock_harness_runs_an_export_offline_and_agrees(cli):
     command = "--model hf --model_args pretrained=tuned --device cpu --apply_chat_template"
     command += " --tasks feel.yaml,say.yaml --output_path stock"
     offline = {"HF_HUB_OFFLINE": "1", "HF_HOME": str(Path("cache").resolve())}
+    # Otherwise it starts a process on each core, for a standard error that is not compared.
+    alone = {"DISABLE_MULTIPROC": "1", "OMP_NUM_THREADS": "1"}
     done = subprocess.run(
         [sys.executable, "-m", "lm_eval", *command.split()],
-        env=os.environ | offline | {"OMP_NUM_THREADS": "1"},
+        env=os.environ | offline | alone,
         capture_output=True,
         encoding="utf-8",
     )

@@ -73,6 +73,26 @@ def test_scores_and_intervals_are_sacrebleus(cli):
         assert ours[f"{name}_ci"] == pytest.approx(theirs._ci, rel=0.15)
 
 
+@pytest.mark.parametrize(
+    ("written", "right", "tokenizer"),
+    [
+        ("ልጆቹ ወደ ትምህርት ቤት ሄዱ።", "ልጆቹ፡ወደ፡ትምህርት፡ቤት፡ሄዱ።", "intl"),
+        ("ልጆቹ ወደ UN ቤት ሄዱ ፡፡", "ልጆቹ ወደ UN ቤት ሄዱ፡፡", "intl"),
+        ("ذهب الأطفال ، ثم عادوا ؟", "ذهب الأطفال، ثم عادوا؟", "intl"),
+        ("ߒ ߓߍ ߕߊ߯ ߸ ߌ ߣߊ߬ ߹", "ߒ ߓߍ ߕߊ߯߸ ߌ ߣߊ߬߹", "intl"),
+        ("o\u0323mo\u0323 wa\u0300 ni\u0301 ile\u0301 .", "\u1ecdm\u1ecd wà ní ilé.", "13a"),
+    ],
+)
+def test_spacing_and_composition_cost_no_score_in_any_script(written, right, tokenizer):
+    from afrocorpus.evaluation.translation_scores import scores
+    from afrocorpus.evaluation.zero_shot_scores import of_translations, signatures
+
+    assert of_translations([written], [right]) == {"bleu": 100, "chrf": 100}
+    assert scores([written], [right], 0) == {"bleu": 100, "bleu_ci": 0, "chrf": 100, "chrf_ci": 0}
+    assert set(scores([""], [right], 0).values()) == {0}
+    assert f"tok:{tokenizer}|" in signatures([right])
+
+
 def test_stock_transformers_writes_what_predict_does(cli, run, card_output):
     texts = ["rain book", "child water fire school", "fire fire zebra"]
     ours = translated(cli, run, *texts, target="Kiswahili")
