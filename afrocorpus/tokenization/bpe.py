@@ -16,6 +16,7 @@ from afrocorpus.tokenization.tokenizer import FIRST_PIECE, SPACE_MARK, SPECIAL_T
 
 SMALLEST_VOCABULARY = 320
 LARGEST_DEFAULT_VOCABULARY = 32_000
+_MOST_THREADS = 1024  # SentencePiece refuses more.
 
 # No piece spans this. SentencePiece's own rule, by script, would cut at apostrophes and at the
 # private-use letters of Ethiopic Dawro.
@@ -73,7 +74,7 @@ def sentencepiece_model(
         eos_id=ids.END,
         pad_id=ids.PAD,
         control_symbols=list(SPECIAL_TOKENS[ids.USER :]),
-        num_threads=threads,
+        num_threads=min(threads, _MOST_THREADS),
         minloglevel=2,
     )
     return model.getvalue()

@@ -23,7 +23,8 @@ SPACE_MARK = "\u2581"
 class Tokenizer:
     def __init__(self, model: bytes) -> None:
         self.model = model
-        self._processor = SentencePieceProcessor(model_proto=model)
+        self._processor = SentencePieceProcessor()
+        self._processor.load_from_serialized_proto(model)  # The constructor skips an empty one.
 
     def __len__(self) -> int:
         return self._processor.get_piece_size()

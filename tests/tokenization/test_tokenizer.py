@@ -135,6 +135,23 @@ def test_a_newer_tokenizer_is_refused(cli):
         Tokenizer.load(Path("tok"))
 
 
+def test_a_tokenizer_that_was_cut_short_is_refused(cli):
+    cli.ok("tokenizer", cli.write("in.txt", LINES[0]), "-o", "tok")
+    whole = Path("tok/tokenizer.model").read_bytes()
+    # The second cut is between two pieces, so that what is left is well formed.
+    for size in (0, 2 + whole[1], len(whole) // 2):
+        cli.write("tok/tokenizer.model", whole[:size])
+        error = cli.refused("tokenizer", "in.txt", "-o", "new", "--compare", "tok")
+        assert "tok holds no afrocorpus tokenizer" in error
+
+
+def test_any_number_of_workers_gives_the_same_tokenizer(cli):
+    cli.write("in.txt", "\n".join(LINES))
+    for workers in ("1", "1025"):
+        cli.ok("tokenizer", "in.txt", "-o", workers, "--workers", workers)
+    assert Path("1/tokenizer.json").read_bytes() == Path("1025/tokenizer.json").read_bytes()
+
+
 WITHOUT_TORCH = """
 import sys
 sys.modules.update(dict.fromkeys(["torch", "transformers", "tokenizers"]))
