@@ -1,5 +1,6 @@
 """Progress bars and notices on stderr. They are silent unless the command line turns them on."""
 
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -42,7 +43,12 @@ def notice(message: str) -> None:
 def tell(message: str) -> None:
     """A line that is printed even under --quiet."""
     with suppress(OSError):  # Hours of work do not end because nobody is listening.
-        print(message, file=sys.stderr, flush=True)
+        print(printable(message), file=sys.stderr, flush=True)
+
+
+def printable(text: str) -> str:
+    """Text from the web must not drive the terminal."""
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", text)
 
 
 @dataclass(frozen=True)
@@ -56,7 +62,7 @@ class Bar:
         self, advance: float = 0, *, total: float | None = None, status: str | None = None
     ) -> None:
         if self.display is not None and self.task is not None:
-            fields = {} if status is None else {"status": status}
+            fields = {} if status is None else {"status": printable(status)}
             self.display.update(self.task, advance=advance, total=total, **fields)  # type: ignore[arg-type]
 
 
@@ -71,7 +77,7 @@ def bar(description: str, total: float | None = None, unit: str = "records") -> 
         if display is None:
             display = _terminal.display = stack.enter_context(_new_display())
             stack.callback(setattr, _terminal, "display", None)
-        task = display.add_task(description, total=total, unit=unit, status="")
+        task = display.add_task(printable(description), total=total, unit=unit, status="")
         stack.callback(display.remove_task, task)
         yield Bar(display, task)
 
@@ -94,7 +100,8 @@ def _new_display() -> "Progress":
         Rate(),
         progress.TimeRemainingColumn(),
         progress.TextColumn("{task.fields[status]}", markup=False),
-        console=Console(stderr=True),
+        # Whatever is written to stderr under a bar goes through this console.
+        console=Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True),
         transient=True,
         redirect_stdout=False,
     )

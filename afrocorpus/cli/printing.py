@@ -1,11 +1,11 @@
 """A summary as the terminal shows it."""
 
 import json
-import re
 import sys
 from typing import TYPE_CHECKING, Any, TextIO
 
 from afrocorpus.corpus.summary import Summary, spelled
+from afrocorpus.progress import printable
 from afrocorpus.reporting.confusion import Confusion
 
 if TYPE_CHECKING:
@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 Row = dict[str, Any]
 _GAP = 3
+_LEAST_TEXT_WIDTH = 12
+_MOST_UNFOLDED_WIDTH = 40  # A column of numbers may have a long path as its heading.
 
 
 def show(summary: Summary, *, as_json: bool, quiet: bool) -> None:
@@ -36,12 +38,13 @@ def _tables(summary: Summary, stream: TextIO) -> None:
         console.width = 160
     for title, rows in summary.tables.items():
         matrix = Confusion.of(title, rows)
-        if not matrix or _width(rows) <= console.width:
-            console.print(_table(title, rows))
-        elif commonest := matrix.commonest():
-            console.print(_table(f"{title}: commonest confusions", commonest))
-        else:
-            print(f"{_cell(title)}: no class is taken for another.", file=stream)
+        if matrix and sum(_widths(rows).values()) > console.width:
+            if not (rows := matrix.commonest()):
+                print(f"{_cell(title)}: no class is taken for another.", file=stream)
+                continue
+            title += ": commonest confusions"
+        for part, names in enumerate(_columns_that_fit(rows, console.width)):
+            console.print(_table(title + " (continued)" * bool(part), rows, names))
     counts = _counts(summary)
     label_width = max((len(label) for label, _ in counts), default=0)
     number_width = max((len(_cell(count)) for _, count in counts), default=0)
@@ -53,29 +56,52 @@ def _tables(summary: Summary, stream: TextIO) -> None:
         print(f"Saved to {summary.output}", file=stream)
 
 
-def _table(title: str, rows: list[Row]) -> "Table":
+def _columns_that_fit(rows: list[Row], room: int) -> list[list[str]]:
+    """Those of each part of a table: all of its text, and as many numbers as fit whole.
+
+    Left to itself, rich breaks numbers over lines, and then drops columns in silence.
+    """
+    widths = _widths(rows)
+    texts = [name for name in widths if not _is_numeric(rows, name)]
+    room -= sum(min(widths[name], _LEAST_TEXT_WIDTH + _GAP) for name in texts)
+    parts: list[list[str]] = [[]]
+    for name in (name for name in widths if name not in texts):
+        if parts[-1] and sum(widths[each] for each in (*parts[-1], name)) > room:
+            parts.append([])
+        parts[-1].append(name)
+    return [[name for name in widths if name in texts or name in part] for part in parts]
+
+
+def _table(title: str, rows: list[Row], names: list[str]) -> "Table":
     from rich import box
     from rich.table import Table
 
     table = Table(title=_cell(title), title_justify="left", box=box.SIMPLE_HEAD, pad_edge=False)
     table.min_width = len(title) + 2
-    names = _columns(rows)
+    widths = _widths(rows)
     for name in names:
-        numeric = any(isinstance(row.get(name), int | float) for row in rows)
-        table.add_column(_cell(name), justify="right" if numeric else "left", overflow="fold")
+        if _is_numeric(rows, name):
+            is_short = widths[name] <= _MOST_UNFOLDED_WIDTH
+            table.add_column(_cell(name), justify="right", no_wrap=is_short, overflow="fold")
+        else:
+            table.add_column(_cell(name), overflow="fold")
     for row in rows:
         table.add_row(*(_cell(row.get(name)) for name in names))
     return table
 
 
-def _columns(rows: list[Row]) -> list[str]:
-    return list(dict.fromkeys(name for row in rows for name in row))
+def _is_numeric(rows: list[Row], name: str) -> bool:
+    return any(isinstance(row.get(name), int | float) for row in rows)
 
 
-def _width(rows: list[Row]) -> int:
-    """Of a table in which nothing is folded."""
-    columns = ([name, *(row.get(name) for row in rows)] for name in _columns(rows))
-    return sum(max(len(_cell(value)) for value in column) + _GAP for column in columns)
+def _widths(rows: list[Row]) -> dict[str, int]:
+    """Of each column, unfolded and with its gap. A tone mark takes no room."""
+    from rich.cells import cell_len
+
+    return {
+        name: _GAP + max(cell_len(_cell(cell)) for cell in (name, *(r.get(name) for r in rows)))
+        for name in dict.fromkeys(name for row in rows for name in row)
+    }
 
 
 def _counts(summary: Summary) -> list[tuple[str, int]]:
@@ -91,5 +117,4 @@ def _counts(summary: Summary) -> list[tuple[str, int]]:
 
 
 def _cell(value: Any) -> str:
-    # Text from the web must not drive the terminal.
-    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", spelled(value))
+    return printable(spelled(value))
