@@ -20,6 +20,7 @@ from afrocorpus.engine.threads import Work
 from afrocorpus.errors import AfrocorpusError, InputError
 
 LOOPBACK = "127.0.0.1"
+TESTED_RAY = "2.61"
 _CONNECT_SECONDS = 10
 _MOST_COPIED_BYTES = 64 << 20
 
@@ -93,7 +94,7 @@ def connected(address: str, cores: int) -> Iterator[None]:
         yield
 
 
-def _notice(message: dict[str, Any], ignore_prefix: bool) -> None:
+def _notice(message: dict[str, Any], *_: object, **__: object) -> None:
     progress.notice("Ray: " + " ".join(message["lines"]).strip().partition("\n")[0])
 
 
@@ -102,18 +103,30 @@ def confined() -> Iterator[None]:
     """Ray that is started inside this block listens on loopback, and contacts nothing else."""
     # With clusters on, Ray swaps 127.0.0.1 for the address that routes to a public server.
     settings = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_USAGE_STATS_ENABLED": "0"}
-    with (
-        patch.dict(os.environ, settings),
-        patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),
-        # Even with the dashboard and statistics off, this server asks for cloud metadata.
-        patch("ray._private.node.Node.start_api_server"),
-    ):
+    with patch.dict(os.environ, settings), ExitStack() as stack:
+        with _private_names():
+            stack.enter_context(patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False))
+            # Even with the dashboard and statistics off, this server asks for cloud metadata.
+            stack.enter_context(patch("ray._private.node.Node.start_api_server"))
         yield
+
+
+@contextmanager
+def _private_names() -> Iterator[None]:
+    """Ray has no public way to do these things, and any release may rename the private one."""
+    try:
+        yield
+    except (AttributeError, ImportError) as error:
+        raise InputError(
+            "This version of Ray cannot be kept to this machine. Leave out --ray, or run: "
+            f'pip install "ray[data]=={TESTED_RAY}.*"'
+        ) from error
 
 
 def node_options() -> dict[str, Any]:
     """For a node inside `confined`. Ray looks for no accelerator whose number it is told."""
-    from ray._private.accelerators import get_all_accelerator_resource_names
+    with _private_names():
+        from ray._private.accelerators import get_all_accelerator_resource_names
 
     others = dict.fromkeys(get_all_accelerator_resource_names() - {"GPU"}, 0)
     return {"include_dashboard": False, "num_gpus": 0, "resources": others}

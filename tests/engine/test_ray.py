@@ -148,6 +148,16 @@ def test_without_ray_one_line_says_what_to_install(cli, pages, monkeypatch):
     assert error == 'error: --ray needs Ray. Install it with: pip install "ray[data]"\n'
 
 
+def test_a_ray_that_cannot_be_confined_is_not_started(cli, pages, monkeypatch):
+    ray = pytest.importorskip("ray")
+    monkeypatch.setattr(ray, "init", lambda *_, **__: pytest.fail("It was started."))
+    monkeypatch.delattr("ray._private.node.Node.start_api_server")
+    error = cli.refused("convert", pages, "-o", "out", "--ray", "local")
+    assert f'pip install "ray[data]=={engine.TESTED_RAY}.*"' in error
+    pins = (Path(__file__).parents[2] / "constraints.txt").read_text("utf-8")
+    assert f"\nray=={engine.TESTED_RAY}." in pins
+
+
 def test_a_wrong_address_is_refused_at_once(cli, pages):
     pytest.importorskip("ray")
     assert "HOST:PORT" in cli.refused("convert", pages, "-o", "out", "--ray", "head")
