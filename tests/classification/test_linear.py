@@ -173,13 +173,14 @@ def test_features_are_counted_as_a_plain_reference_counts_them():
     assert agreeing >= 198  # Two features may share a bucket.
 
 
-def test_the_solver_finds_liblinears_weights(monkeypatch):
+@pytest.mark.parametrize("classes", [3, 8, 11])
+def test_the_solver_finds_liblinears_weights(monkeypatch, classes):
     svm = pytest.importorskip("sklearn.svm")
     monkeypatch.setattr("afrocorpus.classification.svm.TOLERANCE", 1e-4)
     chance = np.random.default_rng(0)
-    dense, labels = chance.normal(0, 0.3, (60, 9)).astype(np.float32), chance.integers(3, size=60)
+    dense, labels = chance.normal(0, 0.3, (60, 9)).astype(np.float32), np.arange(60) % classes
     rows = Sparse(np.arange(61) * 9, np.tile(np.arange(9, dtype=np.int32), 60), dense.ravel())
-    solver = Solver(rows, labels, 9, 3)
+    solver = Solver(rows, labels, 9, classes)
     for cost in (0.25, 1.0):
         solver.solve(np.full(60, cost, np.float32), seed=0)
     right = svm.LinearSVC(C=1, fit_intercept=False, tol=1e-8).fit(dense, labels).coef_.T
