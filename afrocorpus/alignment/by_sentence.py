@@ -45,9 +45,9 @@ def align_documents(src: Documents, tgt: Documents, settings: Settings) -> tuple
     links = links.take(verdicts == 0)
     for match in np.setdiff1d(np.arange(matched.size), links.documents):
         both = list(map(slice, matched.starts[:, match], matched.stops[:, match]))
-        if any(_is_repetitive(bitext.sentences[side]) for side in both):
-            for side in both:
-                fates[side][fates[side] != _FATES.index(COPY)] = _FATES.index(REPETITIVE)
+        if any(_is_repetitive(bitext.sentences[own]) for own in both):
+            for own in both:
+                fates[own][fates[own] != _FATES.index(COPY)] = _FATES.index(REPETITIVE)
 
     runs, rejected = [], []
     for side, documents in ((SOURCE, src), (TARGET, tgt)):
