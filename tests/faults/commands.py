@@ -6,6 +6,7 @@ import random
 from pathlib import Path
 
 import afrocorpus
+from afrocorpus.formats.registry import WRITERS
 
 RECIPE = """
 [settings]
@@ -18,7 +19,7 @@ command = "dedupe"
 exact = true
 output = "unique.txt"
 """
-_TO_FOLDER_OR_FILE = {
+WRITING_RECORDS = {
     "crawl": "crawl {site} --delay 0 --max-pages 4 --seed {seed}",
     "convert": "convert {given}/documents {given}/blank.jsonl",
     "align": "align {given}/eng.txt {given}/swa.txt --by line --src-lang eng --tgt-lang swa",
@@ -30,17 +31,27 @@ _TO_FOLDER_OR_FILE = {
     "build-instruct": "build-instruct {given}/pairs",
     "predict": "predict {given}/classifier --input {given}/documents",
 }
+_TRAINING = {
+    "lm": "{given}/documents --preset tiny --set context=32",
+    "translate": "{given}/pairs --preset tiny",
+    "mlm": "{given}/documents --from {given}/encoder",
+    "classify": "{given}/labelled --from {given}/encoder",
+}
 COMMANDS = {
-    **{name: f"{line} -o {{out}}" for name, line in _TO_FOLDER_OR_FILE.items()},
-    **{f"{name}-file": f"{line} -o {{out}}.jsonl" for name, line in _TO_FOLDER_OR_FILE.items()},
-    "convert-moses": "convert {given}/pairs -o {out}.moses",
-    "convert-parquet": "convert {given}/pairs -o {out}.parquet",
-    "convert-xlsx": "convert {given}/pairs -o {out}.xlsx",
+    **{name: f"{line} -o {{out}}" for name, line in WRITING_RECORDS.items()},
+    **{f"{name}-file": f"{line} -o {{out}}.jsonl" for name, line in WRITING_RECORDS.items()},
+    **{
+        f"convert-{ending[1:]}": f"convert {{given}}/pairs -o {{out}}{ending}"
+        for ending in sorted(WRITERS.keys() - {".jsonl", ".txt"})
+    },
+    **{
+        f"train-{task}": f"train {data} --task {task} --steps 2 -o {{out}}"
+        for task, data in _TRAINING.items()
+    },
     "split-text": "split {given}/documents -o {out}.txt.gz",
     "learn": "learn {given}/documents --lang qaa -o {out}",
     "tokenizer": "tokenizer {given}/documents -o {out}",
     "templates": "templates {lang} -o {out}.xlsx",
-    "train": "train {given}/documents --preset tiny --steps 2 --set context=32 -o {out}",
     "train-linear": "train {given}/labelled -o {out}",
     "evaluate": "evaluate {given}/classifier {given}/labelled -o {out}",
     "report": "report {given}/documents -o {out}.html",
@@ -61,7 +72,7 @@ def arguments(name, site, given, out="out"):
     return [word.format_map(values) for word in COMMANDS[name].split()]
 
 
-def prepare(folder):
+def prepare(folder, names):
     chance = random.Random(folder.name)
     lines = [" ".join(chance.choices(WORDS.split(), k=12)).capitalize() + "." for _ in range(40)]
     english = [f"The news of day {chance.randrange(10**6)} is about rain and water." for _ in lines]
@@ -80,8 +91,23 @@ def prepare(folder):
     (folder / "eng.txt").write_text("\n".join(english))
     (folder / "swa.txt").write_text("\n".join(lines))
     (folder / "recipe.toml").write_text(RECIPE)
-    afrocorpus.train(folder / "labelled", folder / "classifier", workers=1)
-    _judge(folder)
+    needed = " ".join(COMMANDS[name] for name in names)
+    if "/classifier" in needed:
+        afrocorpus.train(folder / "labelled", folder / "classifier", workers=1)
+    if "/verdicts" in needed:
+        _judge(folder)
+    if "/encoder" in needed:
+        _encoder(folder / "encoder")
+
+
+def _encoder(folder):
+    import transformers
+
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", ".", *WORDS.split()]
+    transformers.BertTokenizer({piece: n for n, piece in enumerate(pieces)}).save_pretrained(folder)
+    sizes = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 1}
+    config = transformers.BertConfig(vocab_size=len(pieces), num_attention_heads=2, **sizes)
+    transformers.BertForMaskedLM(config).save_pretrained(folder)
 
 
 def _judge(folder):

@@ -1,20 +1,23 @@
 """Each fault is a function of a trial and a variant, such as the moment at which it strikes."""
 
 import os
+import re
 import resource
 import shutil
 import signal
 from contextlib import suppress
 from io import BytesIO
+from itertools import pairwise
 from pathlib import Path
 
 import pyarrow.parquet as pq
-from commands import WRITTEN_ONCE
+from commands import WRITING_RECORDS
 from processes import at_each_change, forked, started
 from trial import contents, expect_message
 
 NOBODY = 65534
 ODD_NAME = "ወላይታ [a] ዜና*"
+_NAMING = ("README.md", "manifest.json", ".html")
 LOCALES = {"C": {}, "ascii": {"PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}}
 
 
@@ -109,7 +112,8 @@ def _flipped(content, place):
 
 
 def _shards(trial):
-    corpora = [Path(word.removeprefix("text=").partition("=")[0]) for word in trial.arguments]
+    inputs = [word for before, word in pairwise(trial.arguments) if before != "-o"]
+    corpora = [Path(word.removeprefix("text=").partition("=")[0]) for word in inputs]
     return [shard for corpus in corpora for shard in corpus.glob("data/*.parquet")]
 
 
@@ -137,23 +141,46 @@ def odd_paths(trial, locale):
     assert contents(out.parent) == trial.after, "the output differs"
 
 
-def closed_pipe(trial, stream):
+def odd_name(trial, _):
+    """The output's own name. Cards, manifests and pages may state it, so they may differ."""
+
+    def renamed(files):
+        return {
+            re.sub(r"^out\b", ODD_NAME, path): "" if path.endswith(_NAMING) else digest
+            for path, digest in files.items()
+        }
+
+    for path in trial.place.glob("out*"):
+        path.rename(path.with_name(path.name.replace("out", ODD_NAME, 1)))
+    ended = forked(trial.line(trial.inputs / "new", ODD_NAME))
+    assert ended.code == 0, ended.err
+    assert renamed(contents(trial.place)) == renamed(trial.after), "the output differs"
+
+
+def closed_pipe(trial, what):
+    """The pipe is that of the summary, of the messages, or of the records themselves."""
+    line = trial.line(trial.inputs / "new", "-" if what == "records" else "out")
     reader, writer = os.pipe()
     os.close(reader)
-    ended = started(trial.arguments, **{stream: writer})
+    ended = started(line, **{"stderr" if what == "messages" else "stdout": writer})
     os.close(writer)
-    assert ended.code in (0, 1) and "Error" not in ended.err, ended
-    assert contents(trial.place) == trial.after, "the work was given up"
+    assert ended.code in (0, 1) and "error" not in ended.err.lower(), ended
+    expected = trial.before if what == "records" else trial.after
+    assert contents(trial.place) == expected, "the work was given up, or some was left behind"
 
 
 def variants(trial, other_moments):
+    """Each fault strikes each trial, unless it has no shard to damage or no records to pipe."""
     trial.reset()
     moments = trial.moments(other_moments)
-    found = {kill: moments, read_only: ["folder", "output"]}
-    if trial.replacing or trial.name in WRITTEN_ONCE:
-        found |= {interrupt: moments}
-    if not trial.replacing:
-        found |= {full_disk: [0, *moments], two_runs: moments[::2]}
-        found |= {damaged_shard: list(DAMAGE) if _shards(trial) else []}
-        found |= {odd_paths: ["", *LOCALES], closed_pipe: ["stdout", "stderr"]}
-    return found
+    return {
+        kill: moments,
+        interrupt: moments,
+        full_disk: [0, *moments],
+        two_runs: moments[::2],
+        read_only: ["folder", "output"],
+        damaged_shard: list(DAMAGE) if _shards(trial) else [],
+        odd_paths: ["", *LOCALES],
+        odd_name: [""],
+        closed_pipe: ["summary", "messages", *["records"] * (trial.name in WRITING_RECORDS)],
+    }

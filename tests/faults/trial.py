@@ -38,6 +38,10 @@ def expect_message(ended, *words):
     assert ended.code in (1, 2) and any(word in message for word in words), ended
 
 
+def label(name, replacing):
+    return name + "+overwrite" * replacing
+
+
 class Trial:
     """With `replacing`, the command overwrites what it made of the old inputs."""
 
@@ -64,7 +68,7 @@ class Trial:
         self.after = contents(place)
 
     def __str__(self):
-        return self.name + " --overwrite" * self.replacing
+        return label(self.name, self.replacing)
 
     def line(self, given, out="out"):
         usual = commands.arguments(self.name, self.site, given, out)
