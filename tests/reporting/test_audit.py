@@ -177,27 +177,26 @@ def test_what_cannot_be_counted_is_refused(cli, pairs):
 
 @pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not on PATH")
 def test_libreoffice_keeps_formulas_as_text_and_its_files_read_back(cli, tmp_path):
-    def saved_as(ending, sheet, folder):
+    def save_as(ending, *sheets):
         profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
-        arguments = ["--headless", "--convert-to", ending, "--outdir", folder, sheet]
+        arguments = ["--headless", "--convert-to", ending, "--outdir", "saved", *sheets]
         subprocess.run(["soffice", profile, *arguments], check=True, capture_output=True)
-        return f"{folder}/a.{ending}"
 
     texts = ["neno " * 100, *FORMULAS, 'ሰላም, "ነው"።\nሁለት', "مرحبا بكم", "Ọkọ́ àti ọkọ̀"]
     cli.ok("convert", cli.write("in.jsonl", [{"text": text} for text in texts]), "-o", "texts")
     cli.ok("audit", "texts", "-o", "a.xlsx")
-    sheet = saved_as("xlsx", "a.xlsx", "opened")
-    opened = openpyxl.load_workbook(sheet).active
+    shutil.copy("a.xlsx", "filled.xlsx")
+    fill("filled.xlsx", lambda row: "not language" if row["text"] in FORMULAS else "right")
+    save_as("xlsx", "a.xlsx", "filled.xlsx")
+    opened = openpyxl.load_workbook("saved/a.xlsx").active
     assert {(cell.value, cell.data_type) for cell in opened["B"][1:]} == {(t, "s") for t in texts}
     heights = {cell.value: opened.row_dimensions[cell.row].height for cell in opened["B"]}
     assert heights[texts[0]] > 2 * heights["=1+1"]
     assert [cell.value for cell in opened["B"] if cell.alignment.readingOrder == 2] == [texts[-2]]
     assert "wrong language" in opened.data_validations.dataValidation[0].formula1
 
-    fill(sheet, lambda row: "not language" if row["text"] in FORMULAS else "right")
+    save_as("csv", "saved/filled.xlsx")
     for ending in ("xlsx", "csv"):
-        [row] = cli.ok("audit", "texts", "--read", saved_as(ending, sheet, "done"))["tables"][
-            "Audit"
-        ]
+        [row] = cli.ok("audit", "texts", "--read", f"saved/filled.{ending}")["tables"]["Audit"]
         assert (row["judged"], row["errors"]) == (9, 5)
-    assert b",=1+1," in Path("done/a.csv").read_bytes()
+    assert b",=1+1," in Path("saved/filled.csv").read_bytes()
