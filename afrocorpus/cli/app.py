@@ -34,8 +34,7 @@ def main() -> None:
         exit_code = run(sys.argv[1:])
     except KeyboardInterrupt:
         exit_code = _INTERRUPTED
-    process.end()
-    sys.exit(exit_code)
+    process.end(exit_code)
 
 
 def run(arguments: list[str]) -> int:

@@ -1,17 +1,22 @@
 """What the command line settles about its own process, as it starts and as it ends."""
 
+import atexit
 import ctypes
 import gc
 import os
 import platform
 import sys
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from afrocorpus.commands import COMMANDS
 
+_ending: list[int] = []
+
 
 def start(arguments: list[str]) -> None:
+    atexit.register(_leave)
     _restart_in_utf8()
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:  # It was closed, as by >&-.
@@ -19,21 +24,26 @@ def start(arguments: list[str]) -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     # Imports make many objects and no garbage, and looking for it is a tenth of start-up.
-    gc.set_threshold(200_000)
+    gc.set_threshold(1_000_000)
     _reuse_memory()
     _start_arrow_without_pandas(arguments)
 
 
-def end() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        try:
-            stream.flush()
-        except OSError:
-            # Python would try again at exit, and print its own complaint.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
-    # It spares a last collection at exit, without which Triton prints a page about leaks.
-    if "triton" not in sys.modules:
-        gc.freeze()
+def end(exit_code: int) -> NoReturn:
+    _ending.append(exit_code)
+    sys.exit(exit_code)
+
+
+def _leave() -> None:
+    """Registered first, it runs last: once threads have ended and libraries have cleaned up.
+
+    All that Python would still do is free each object, which after torch takes seconds.
+    """
+    if _ending:
+        for stream in (sys.stdout, sys.stderr):
+            with suppress(OSError):  # The command has reported it.
+                stream.flush()
+        os._exit(_ending[0])
 
 
 def _restart_in_utf8() -> None:

@@ -1,4 +1,5 @@
 import json
+import os
 import tracemalloc
 import zipfile
 from pathlib import Path
@@ -94,10 +95,13 @@ def test_functions_take_tables_and_datasets(cli):
 
 
 def test_a_dash_is_standard_input_and_output(cli):
-    process = cli.process("dedupe", "-", "--exact", "-o", "-", stdin=-1)
+    Path("temporary").mkdir()
+    variables = os.environ | {"TMPDIR": str(Path("temporary").resolve())}
+    process = cli.process("dedupe", "-", "--exact", "-o", "-", stdin=-1, env=variables)
     out, err = process.communicate("ሰላም\nሰላም\nhabari\n".encode())
     assert [json.loads(line)["text"] for line in out.splitlines()] == ["ሰላም", "habari"]
     assert b"rejected: duplicate" in err
+    assert not list(Path("temporary").iterdir())
 
 
 def test_folders_given_by_the_names_of_splits_are_those_splits(cli):
