@@ -54,8 +54,7 @@ def model_of(preset: Preset, hardware: Hardware) -> transformers.PreTrainedModel
 
 
 def ours(preset: Preset, data: Examples, hardware: Hardware, steps: int, tuning: Tuning) -> float:
-    sizes = {"batch_tokens": preset.batch_tokens, "dev_tokens": preset.context}
-    task = CausalTask(model_of(preset, hardware), data, data, hardware, **sizes, seed=0)
+    task = CausalTask(model_of(preset, hardware), data, data, hardware, preset, preset.context, 0)
     schedule = Schedule(steps=5000, seconds=np.inf)
     fit = fitted(task.model, preset, schedule, tuning, hardware, 1, 1)
     with tempfile.TemporaryDirectory() as work:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import count, pairwise
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -26,7 +26,7 @@ from afrocorpus.tokenization.own_codec import OwnCodec
 from afrocorpus.tokenization.texts import modelled_texts
 from afrocorpus.training.architectures import blocks_of, continuing_preset, new_config
 from afrocorpus.training.from_scratch import preset_and_tokenizer
-from afrocorpus.training.plan import Plan, Survey
+from afrocorpus.training.plan import Survey
 from afrocorpus.training.presets import Preset
 from afrocorpus.training.pretrained import as_requested, base_name
 from afrocorpus.training.request import Corpus, Request, Start
@@ -43,8 +43,7 @@ class CausalTask:
         train: Examples,
         dev: Examples,
         hardware: Hardware,
-        *,
-        batch_tokens: int,
+        preset: Preset,
         dev_tokens: int,
         seed: int,
     ) -> None:
@@ -54,21 +53,8 @@ class CausalTask:
         # Unpacked, a batch takes a varying number of passes, and processes would fall out of step.
         self.blocks = blocks_of(model) if is_packing(model) else []
         self.train = cut_windows(train, context)
-        self.steps_per_epoch = batch_count(self.train, batch_tokens)
+        self.steps_per_epoch = batch_count(self.train, preset.batch_tokens)
         self._dev = _sample(cut_windows(dev, context), dev_tokens, seed)
-
-    @classmethod
-    def planned(
-        cls,
-        model: PreTrainedModel,
-        train: Examples,
-        dev: Examples,
-        hardware: Hardware,
-        plan: Plan,
-        seed: int,
-    ) -> Self:
-        sizes = {"batch_tokens": plan.preset.batch_tokens, "dev_tokens": plan.dev_tokens}
-        return cls(model, train, dev, hardware, **sizes, seed=seed)
 
     def steps(self, start: int, share: Share) -> Iterator[Step]:
         first_epoch, done = divmod(start, self.steps_per_epoch)

@@ -14,7 +14,7 @@ from afrocorpus.evaluation.windows import Indices, deal
 from afrocorpus.tokenization.examples import Examples
 from afrocorpus.training.architectures import blocks_of
 from afrocorpus.training.freezing import freeze
-from afrocorpus.training.plan import Plan
+from afrocorpus.training.presets import Preset
 from afrocorpus.training.task import Share, Step
 
 Arrays = dict[str, Matrix]
@@ -39,10 +39,11 @@ class PaddedTask(ABC):
         train: Examples,
         dev: Examples,
         hardware: Hardware,
-        plan: Plan,
+        preset: Preset,
+        dev_tokens: int,
         seed: int,
     ) -> None:
-        self.model, self.hardware, self.preset, self.seed = model, hardware, plan.preset, seed
+        self.model, self.hardware, self.preset, self.seed = model, hardware, preset, seed
         self.blocks = blocks_of(model)
         freeze(model, self.preset.freeze)
         self.train, self._dev = Spans(train), Spans(dev)
@@ -52,7 +53,7 @@ class PaddedTask(ABC):
         self.steps_per_epoch = max(1, int(self._costs.sum() // each))
         random = np.random.default_rng(seed)
         order = random.permutation(len(dev.lengths))
-        wanted = 1 + np.searchsorted(np.cumsum(self._dev.lengths[order]), plan.dev_tokens)
+        wanted = 1 + np.searchsorted(np.cumsum(self._dev.lengths[order]), dev_tokens)
         self._dev_rows = self._by_length(self._dev, order[:wanted], random)
 
     @abstractmethod

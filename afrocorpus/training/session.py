@@ -60,7 +60,7 @@ def train_here(work: Path, orders: Orders, seat: Seat, store: Store | None = Non
     if "t5" in model.config.model_type and hardware.precision == torch.float16:
         hardware = replace(hardware, precision=torch.float32)  # Its activations overflow.
     train, dev = open_cache(work / "train"), open_cache(work / "dev")
-    task = TASKS[plan.task].task(model, train, dev, hardware, plan, seed)
+    task = TASKS[plan.task].task(model, train, dev, hardware, preset, plan.dev_tokens, seed)
     schedule = Schedule.fitting(orders.bound, task.steps_per_epoch, preset.warmup)
     fit = fitted(model, preset, schedule, orders.tuning, hardware, seat.size, seat.neighbours)
     optimizer = preset.optimizer if task.blocks else "adamw"

@@ -59,8 +59,8 @@ def packing_model(hardware, preset=PRESET):
 
 def task_of(examples, hardware, batch_tokens=256, seed=0):
     model = packing_model(hardware)
-    sizes = {"batch_tokens": batch_tokens, "dev_tokens": 10_000}
-    return CausalTask(model, examples, examples, hardware, **sizes, seed=seed)
+    preset = replace(PRESET, batch_tokens=batch_tokens)
+    return CausalTask(model, examples, examples, hardware, preset, dev_tokens=10_000, seed=seed)
 
 
 def losses_one_at_a_time(model, examples):
