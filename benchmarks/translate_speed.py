@@ -21,6 +21,7 @@ import afrocorpus
 from afrocorpus.evaluation.hardware import detect_hardware
 from afrocorpus.evaluation.machine_translation import both_ways
 from afrocorpus.tokenization.language_tags import tagged
+from afrocorpus.training.saving import save_network
 
 PAPERS_BATCH_TOKENS = 512
 OURS = {
@@ -79,7 +80,7 @@ def theirs(run: Path, corpus: Path, steps: int, lr: float) -> float:
     began = time.perf_counter()
     trainer.train()
     seconds = time.perf_counter() - began
-    network.save_pretrained(run)
+    save_network(network, run)
     return seconds
 
 

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from afrocorpus.commands.declaration import Help, Inputs, Job, Language, Output, Summary, command
 from afrocorpus.corpus.batch import Batch, Stage
 from afrocorpus.corpus.ids import child_ids
-from afrocorpus.corpus.records import Kind, by_language, kind_of, with_columns
+from afrocorpus.corpus.records import Kind, kind_of, with_columns
 from afrocorpus.errors import InputError
 from afrocorpus.formats.files import Unit
 from afrocorpus.languages import Profiles
@@ -61,14 +61,12 @@ def _credited(batch: Batch, source: str | None, license: str | None) -> Batch:
 
 
 def _as_sentences(batch: Batch, profiles: Profiles) -> Batch:
-    from afrocorpus.text.sentences import split_sentences
+    from afrocorpus.corpus.sentences import sentences_of
 
     names = batch.records.column_names
     if kind_of(names) is Kind.VERSE or "text" not in names or "tokens" in names:
         raise InputError(f"--sentences splits documents, and these are {kind_of(names)} records.")
-    split = by_language(
-        batch.records, "text", lambda t, lang: split_sentences(t, profiles.get(lang))
-    )
+    split = sentences_of(batch.records, "text", profiles)
     parents = pc.list_parent_indices(split).to_numpy()
     numbers = np.arange(len(parents)) - np.searchsorted(parents, parents)
     records = batch.records.drop_columns("text").take(parents)

@@ -39,13 +39,19 @@ class Step:
         if earlier["command"] != self.command:
             return [f"it was made by {earlier['command']}"]
         found = [
-            f"--{name.replace('_', '-')} was {earlier['options'][name]} and is now {value}"
+            f"--{name.replace('_', '-')} was {_shown(earlier['options'][name])} "
+            f"and is now {_shown(value)}"
             for name, value in self.options.items()
             if name not in ignoring and earlier["options"].get(name, value) != value
         ]
         if earlier["inputs"] != self.inputs:
             found.append(f"its inputs were {', '.join(earlier['inputs'][:5])}")
         return found
+
+
+def _shown(option: Any) -> str:
+    values = option if isinstance(option, list) else [option] * (option is not None)
+    return ", ".join(map(str, values)) or "left out"
 
 
 def read_manifest(folder: Path) -> dict[str, Any] | None:

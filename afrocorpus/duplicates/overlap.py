@@ -9,8 +9,9 @@ import pyarrow.compute as pc
 
 from afrocorpus.corpus.batch import Batch
 from afrocorpus.corpus.ids import scrambled
-from afrocorpus.corpus.records import by_language, flat, text_columns, with_columns
+from afrocorpus.corpus.records import flat, text_columns, with_columns
 from afrocorpus.corpus.schemas import as_strings
+from afrocorpus.corpus.sentences import sentences_of
 from afrocorpus.duplicates.tables import NOBODY, Rows, slot_of, table_size
 from afrocorpus.duplicates.words import WordHashes, Words, leak_keys, run_hash
 from afrocorpus.formats.text import is_blank
@@ -18,7 +19,6 @@ from afrocorpus.languages import Profiles
 from afrocorpus.text.buffers import Offsets
 from afrocorpus.text.compiling import kernel
 from afrocorpus.text.hashing import Hashes, text_hashes
-from afrocorpus.text.sentences import split_sentences
 
 # A test sentence of fewer words than this is too common a phrase to look for inside a text.
 SHORTEST_INSIDE = 5
@@ -125,7 +125,7 @@ def _whole_and_by_sentence(
 ) -> Iterable[tuple[Rows, pa.Array]]:
     records = with_columns(records, **{column: compared_texts(records, column)})
     yield np.arange(len(records)), leak_keys(records[column])
-    split = by_language(records, column, lambda t, lang: split_sentences(t, profiles.get(lang)))
+    split = sentences_of(records, column, profiles)
     rows, keys = pc.list_parent_indices(split), leak_keys(split.flatten())
     # "Yes." inside a test document does not make every "Yes." a leak.
     long = np.diff(Words.of(keys).offsets) >= SHORTEST_INSIDE

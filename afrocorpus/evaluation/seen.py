@@ -16,7 +16,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from afrocorpus.corpus.records import by_language, with_columns
+from afrocorpus.corpus.records import with_columns
+from afrocorpus.corpus.sentences import sentences_of
 from afrocorpus.duplicates.overlap import (
     LONGEST_RUN,
     SHORTEST_INSIDE,
@@ -30,7 +31,6 @@ from afrocorpus.languages import Profiles
 from afrocorpus.text.buffers import Offsets
 from afrocorpus.text.compiling import kernel
 from afrocorpus.text.hashing import Hashes
-from afrocorpus.text.sentences import split_sentences
 
 SEEN_FILE = "seen.parquet"
 SEEN_FILES = "seen*.parquet"  # with those of the runs that a run continued
@@ -161,9 +161,7 @@ def _keys(records: pa.Table, stride: int, run: int) -> Iterator[tuple[Hashes, Ro
     profiles = Profiles()
     for column in compared_columns(records) if len(records) else ():
         texts = with_columns(records, **{column: compared_texts(records, column).fill_null("")})
-        sentences = by_language(
-            texts, column, lambda part, lang: split_sentences(part, profiles.get(lang))
-        )
+        sentences = sentences_of(texts, column, profiles)
         words = Words.of(leak_keys(sentences.flatten()))
         keys, rows = _spaced_keys(sentences.offsets.to_numpy(), *words, stride, run)
         yield keys & np.uint64(_KEY_SPACE - 1), rows

@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 
 from afrocorpus.corpus.batch import Batch
 from afrocorpus.corpus.records import SPLITS, by_language, language_column, text_columns
+from afrocorpus.corpus.sentences import sentences_of
 from afrocorpus.languages import UNDETERMINED, Profiles, language_name, main_code
-from afrocorpus.text.sentences import split_sentences
 from afrocorpus.text.words import word_counts
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ def sizes(batch: Batch, profiles: Profiles, tokenizer: "Tokenizer | None") -> Si
     for column in texts:
         prefix = f"{column} " if len(sides) > 1 else ""
         if not prefix:
-            split = by_language(records, column, lambda t, c: split_sentences(t, profiles.get(c)))
+            split = sentences_of(records, column, profiles)
             measures["sentences"] += pc.list_value_length(split).fill_null(0).to_numpy()
         words = by_language(records, column, lambda t, c: word_counts(t, profiles.get(c)))
         measures[f"{prefix}words"] += words.to_numpy()

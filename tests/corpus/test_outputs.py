@@ -62,7 +62,7 @@ def test_the_manifest_lists_each_step(cli, corpus):
 def test_an_existing_output_is_refused_with_what_differs(cli, corpus):
     assert "already exists and is finished" in cli.refused("convert", "in.jsonl", "-o", corpus)
     message = cli.refused("convert", "in.jsonl", "-o", corpus, "--lang", "zul")
-    assert "--lang was None and is now zul" in message
+    assert "--lang was left out and is now zul" in message
 
 
 def test_overwrite_replaces_only_our_own_and_only_once_whole(cli, corpus):

@@ -80,7 +80,7 @@ def test_a_killed_job_continues_from_its_finished_shards(
 def test_other_work_is_refused_by_what_differs(cli, pages, small_parts, corpus):
     killed("convert", pages, "-o", "out")
     again = "convert", pages, "-o", "out"
-    assert "--source was None and is now web" in refusal(cli, *again, "--source", "web")
+    assert "--source was left out and is now web" in refusal(cli, *again, "--source", "web")
     assert "made by convert" in refusal(cli, "dedupe", pages, "-o", "out")
     assert "its inputs were pages" in refusal(cli, "convert", "pages/0.jsonl", "-o", "out")
     path = Path("pages/1.jsonl")

@@ -87,7 +87,7 @@ def test_a_killed_run_continues_and_equals_an_unbroken_one(cli, unbroken, flip_a
     process.kill()
     process.communicate()
     assert not Path("run").exists()
-    assert "--lr was None and is now 0.1" in cli(*train(data, "run", "--lr", 0.1)[2:]).err
+    assert "--lr was left out and is now 0.1" in cli(*train(data, "run", "--lr", 0.1)[2:]).err
     assert "other settings (width=32, " in cli(*train(data, "run", "--set=layers=3")[2:]).err
     checkpoint = max(Path("run.work/state/checkpoints").glob("step-*"))
     for name in ("__0_0.distcp", ".metadata", "history.json"):
