@@ -1,15 +1,17 @@
 """Sharded checkpoints: whole or absent, and readable by any number of processes."""
 
 import json
+import pickle
 import shutil
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any
 
 import torch.distributed.checkpoint as dcp
+from torch.distributed.checkpoint.metadata import Metadata, TensorProperties
 
 from afrocorpus.corpus.places import write_whole
 from afrocorpus.errors import InputError
@@ -25,6 +27,28 @@ _HISTORY_FILE = "history.json"
 class _Writer(dcp.FileSystemWriter):
     def storage_meta(self) -> None:
         """It would record this machine's path in a folder that users publish."""
+
+
+class _Reader(dcp.FileSystemReader):
+    """A run moves between a laptop and a cluster, whose torch is often older.
+
+    A later torch adds to a tensor's properties, and an earlier one would refuse them all.
+    """
+
+    def read_metadata(self, *_: Any, **__: Any) -> Metadata:
+        with Path(self.path, ".metadata").open("rb") as file:
+            return _Unpickler(file).load()
+
+
+class _Unpickler(pickle.Unpickler):
+    def find_class(self, module: str, name: str) -> Any:
+        found = super().find_class(module, name)
+        return _KnownProperties if found is TensorProperties else found
+
+
+class _KnownProperties(TensorProperties):
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        super().__setstate__(state[: len(fields(self))])
 
 
 def latest(work: Path) -> Path | None:
@@ -61,14 +85,15 @@ def load(checkpoint: Path, tensors: dict[str, Any], *, alone: bool) -> None:
         raise _unreadable(checkpoint, f"{damaged.name} is damaged")
     try:
         with _plain_failures():
-            dcp.load(_as_stored(tensors, checkpoint), checkpoint_id=checkpoint, no_dist=alone)
+            reader = _Reader(checkpoint)
+            dcp.load(_as_stored(tensors, reader), storage_reader=reader, no_dist=alone)
     except Exception as error:  # A missing or cut file can fail anywhere in the reader.
         raise _unreadable(checkpoint, type(error).__name__) from error
 
 
-def _as_stored(tensors: dict[str, Any], checkpoint: Path) -> dict[str, Any]:
+def _as_stored(tensors: dict[str, Any], reader: _Reader) -> dict[str, Any]:
     """Format 1 froze new embeddings with the encoder and stored none: they are as they began."""
-    stored = dcp.FileSystemReader(checkpoint).read_metadata().state_dict_metadata
+    stored = reader.read_metadata().state_dict_metadata
     if any(name.endswith(NEW_ROWS) for name in stored):
         return tensors
     return {
