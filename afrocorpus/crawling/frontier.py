@@ -94,8 +94,8 @@ class Frontier:
                 f"{folder.parent} has format version {version}, and this afrocorpus reads up to "
                 f"{FORMAT_VERSION}. Upgrade afrocorpus to continue this crawl."
             )
-        self.run("PRAGMA journal_mode = WAL")
-        self.run("PRAGMA synchronous = NORMAL")
+        # A script runs to its end. Left at its first row, this would fail where nobody listens.
+        self.database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
         if not version:
             self.database.executescript(_SCHEMA)
         self._known: set[str] = set()
