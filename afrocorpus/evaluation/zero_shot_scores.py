@@ -31,8 +31,9 @@ def _accuracy_and_f1(answers: Sequence[str], right: Sequence[str]) -> Row:
 
 
 def of_translations(answers: Sequence[str], right: Sequence[str]) -> Row:
+    written, references = as_scored(answers), as_scored(right)
     return {
-        name: round(metric.corpus_score(as_scored(answers), [as_scored(right)]).score, 2)
+        name: round(metric.corpus_score(written, [references]).score, 2)
         for name, metric in translation_metrics(right).items()
     }
 
